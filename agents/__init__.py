@@ -1,0 +1,1 @@
+"""`Agent`, and the built-in agents."""

@@ -1,0 +1,1 @@
+"""The router process, the connection to it, keys and invites."""

@@ -1,0 +1,1 @@
+"""One module per command: `evarium NAME` runs `command` of the module NAME."""

@@ -1,0 +1,43 @@
+"""Logs go to standard error: readable on a terminal, one JSON object a line otherwise."""
+
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from evarium.protocols.text import printable
+
+if TYPE_CHECKING:
+    from structlog.typing import EventDict, Processor, WrappedLogger
+
+
+def _defuse(_logger: "WrappedLogger", _level: str, event: "EventDict") -> "EventDict":
+    return {key: printable(v) if isinstance(v, str) else v for key, v in event.items()}
+
+
+def configure_logging() -> None:
+    import structlog
+
+    processors: list[Processor] = [
+        structlog.contextvars.merge_contextvars,
+        structlog.processors.add_log_level,
+        structlog.processors.format_exc_info,
+    ]
+    if sys.stderr.isatty():
+        processors += [
+            _defuse,
+            structlog.processors.TimeStamper(fmt="%H:%M:%S", utc=False),
+            structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback),
+        ]
+    else:
+        processors += [
+            structlog.processors.TimeStamper(fmt="iso"),
+            structlog.processors.JSONRenderer(),
+        ]
+    structlog.configure(
+        processors=processors,
+        wrapper_class=structlog.make_filtering_bound_logger(
+            os.environ.get("EVARIUM_LOG", "info").lower()
+        ),
+        # Looked up on each line, since the chat client redirects it round its prompt.
+        logger_factory=lambda *_: structlog.WriteLogger(sys.stderr),
+    )

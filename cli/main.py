@@ -1,0 +1,59 @@
+"""The `evarium` command: finds the subcommand, runs it, and turns errors into one line."""
+
+import importlib
+import pkgutil
+import sys
+
+import typer
+
+from evarium.cli import commands
+from evarium.cli.logs import configure_logging
+from evarium.cli.output import fail
+from evarium.protocols.errors import BusError, Forbidden, Malformed, TooLarge, UnknownVerb
+
+
+def build_app(wanted: str | None) -> typer.Typer:
+    """Import only the command that was asked for, so that each starts quickly."""
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+
+    @app.callback()
+    def evarium() -> None:
+        """A society of agents that share a virtual world and evolve their behaviour."""
+
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [wanted] if wanted in names else names:
+        app.command(name)(importlib.import_module(f"{commands.__name__}.{name}").command)
+    return app
+
+
+def main() -> None:
+    configure_logging()
+    app = build_app(sys.argv[1] if len(sys.argv) > 1 else None)
+    try:
+        sys.exit(app(prog_name="evarium", standalone_mode=False))
+    except typer.Abort:
+        sys.exit(130)
+    except typer.TyperException as error:
+        if len(sys.argv) == 1:
+            typer.echo(error.format_message(), err=True)
+            sys.exit(2)
+        fail(error.format_message(), status=2)
+    except (Malformed, UnknownVerb, TooLarge, Forbidden) as error:
+        fail(str(error), status=2)
+    except BusError as error:
+        fail(str(error), status=1)
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), status=2)
+    except OSError as error:
+        fail(str(error), status=1)
+    except ValueError as error:
+        # Each package names bad input with a ValueError of its own; any other is a bug.
+        if not type(error).__module__.startswith("evarium."):
+            raise
+        fail(str(error), status=2)

@@ -1,0 +1,1 @@
+"""Scanlines in, moves and a map out."""

@@ -1,0 +1,1 @@
+"""The envelope, and one module of message types per protocol. No I/O."""
