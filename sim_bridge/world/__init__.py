@@ -1,0 +1,25 @@
+"""A flat world of wall segments and disc avatars.
+
+Metres and radians; heading 0 is +x and turns are counter-clockwise. This module loads no numba:
+`crowd.Crowd` moves avatars and `raycast.RayCaster` gives their scanlines.
+"""
+
+from evarium.sim_bridge.world.camera import Camera
+from evarium.sim_bridge.world.floor import reachable_centres, reachable_floor, start_pose
+from evarium.sim_bridge.world.loading import BUILT_IN, load_world
+from evarium.sim_bridge.world.model import MAX_STEP, MAX_TURN, RADIUS, Pose, World, WorldError
+
+__all__ = [
+    "BUILT_IN",
+    "MAX_STEP",
+    "MAX_TURN",
+    "RADIUS",
+    "Camera",
+    "Pose",
+    "World",
+    "WorldError",
+    "load_world",
+    "reachable_centres",
+    "reachable_floor",
+    "start_pose",
+]

@@ -1,0 +1,36 @@
+"""The pinhole camera behind a scanline."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from evarium.sim_bridge.world.model import Floats
+
+
+@dataclass(frozen=True)
+class Camera:
+    width: int = 128
+    view_angle: float = math.radians(60)
+    far: float = 100.0
+    """The range of a pixel that sees nothing nearer."""
+
+    @property
+    def pixel_pitch(self) -> float:
+        """The width of a pixel at a depth of one metre (equation 3.3 of the thesis)."""
+        return math.tan(self.view_angle / 2) / (self.width / 2)
+
+    @property
+    def offsets(self) -> Floats:
+        """How far each pixel's centre lies to the right of the axis, at a depth of one metre."""
+        return (np.arange(self.width) + 0.5 - self.width / 2) * self.pixel_pitch
+
+    @property
+    def bearings(self) -> Floats:
+        """Each pixel's angle from the heading. Pixel 0 is leftmost, so they fall."""
+        return -np.arctan(self.offsets)
+
+    @property
+    def corrections(self) -> Floats:
+        """Each pixel's range over its depth along the axis (equation 3.2)."""
+        return np.sqrt(1 + self.offsets**2)

@@ -1,0 +1,149 @@
+"""The hand-editable `.world` format (docs/worlds.md)."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
+
+import lark
+import numpy as np
+import shapely
+
+from evarium.sim_bridge.world.floor import reachable_centres
+from evarium.sim_bridge.world.model import Pose, World, WorldError
+
+VERSION = 1
+MAX_COORDINATE = 10_000
+MAX_NAME = 64
+
+Point = tuple[float, float]
+
+# One line at a time, so that an error can say what that kind of line should look like.
+_GRAMMAR = r"""
+header: "evarium"i "world"i NUMBER
+wall: "wall"i point point+
+room: "room"i point point point+
+block: "block"i point point point+
+place: "place"i spot NAME
+start: "start"i point ("facing"i NUMBER)?
+point: NUMBER "," NUMBER
+spot: NUMBER "," NUMBER  // a rule of its own, so that only here may any text follow
+NUMBER: /[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?(?![^\s,])/i
+NAME: /\S.*/
+%ignore /\s+/
+"""
+_SHAPES = {
+    "wall": "wall X,Y X,Y ...",
+    "room": "room X,Y X,Y X,Y ...",
+    "block": "block X,Y X,Y X,Y ...",
+    "place": "place X,Y NAME",
+    "start": "start X,Y [facing DEGREES]",
+}
+_COMMENT = re.compile(r"(^|\s)#.*")
+
+
+def parse_world(text: str, name: str) -> World:
+    lines = [
+        (number, statement)
+        for number, line in enumerate(text.splitlines(), start=1)
+        if (statement := _COMMENT.sub("", line).strip())
+    ]
+    _check_header(lines[0][1] if lines else "")
+    draft = _Draft()
+    for number, statement in lines[1:]:
+        try:
+            draft.add(statement)
+        except WorldError as error:
+            raise WorldError(f"line {number}: {error}") from None
+    return draft.finish(name)
+
+
+@cache
+def _parser() -> lark.Lark:
+    return lark.Lark(_GRAMMAR, parser="lalr", start=["header", *_SHAPES])
+
+
+def _check_header(line: str) -> None:
+    try:
+        version = float(str(_parser().parse(line, start="header").children[0]))
+    except lark.UnexpectedInput:
+        raise WorldError(f"a world file begins with the line 'evarium world {VERSION}'") from None
+    if version != VERSION:
+        raise WorldError(f"this release reads world files of version {VERSION}, not {version:g}")
+
+
+def _point(tree: lark.Tree[lark.Token]) -> Point:
+    x, y = (float(str(number)) for number in tree.children)
+    if max(abs(x), abs(y)) > MAX_COORDINATE:
+        raise WorldError(f"{x:g},{y:g} is past the limit of {MAX_COORDINATE:,} m from 0,0")
+    return x, y
+
+
+@dataclass
+class _Draft:
+    walls: list[tuple[float, ...]] = field(default_factory=list)
+    blocks: list[shapely.Geometry] = field(default_factory=list)
+    places: dict[str, tuple[str, Point]] = field(default_factory=dict)  # by folded name
+    start: Pose | None = None
+
+    def add(self, statement: str) -> None:
+        kind = statement.split()[0].lower()
+        if kind not in _SHAPES:
+            raise WorldError(f"{kind[:20]!r} is not one of {', '.join(_SHAPES)}")
+        try:
+            parts = _parser().parse(statement, start=kind).children
+        except lark.UnexpectedInput:
+            raise WorldError(
+                f"expected '{_SHAPES[kind]}' with numbers like 2.5, not {statement[:60]!r}"
+            ) from None
+        points = [_point(part) for part in parts if isinstance(part, lark.Tree)]
+        if kind == "place":
+            self._add_place(str(parts[1]), points[0])
+        elif kind == "start":
+            self._set_start(points[0], float(str(parts[1])) if parts[1:] else 0.0)
+        else:
+            self._add_walls(points if kind == "wall" else [*points, points[0]])
+        if kind == "block":
+            self.blocks.append(shapely.make_valid(shapely.Polygon(points)))
+
+    def _add_walls(self, points: list[Point]) -> None:
+        segments = [(*here, *there) for here, there in pairwise(points) if here != there]
+        if not segments:
+            raise WorldError("this wall has no length")
+        self.walls += segments
+
+    def _add_place(self, name: str, point: Point) -> None:
+        name = " ".join(name.split())
+        if len(name) > MAX_NAME or not name.isprintable():
+            raise WorldError(f"a place's name is at most {MAX_NAME} printable characters")
+        if name.casefold() in self.places:
+            raise WorldError(f"there is already a place called {name!r}")
+        self.places[name.casefold()] = name, point
+
+    def _set_start(self, point: Point, degrees: float) -> None:
+        if self.start is not None:
+            raise WorldError("there is already a start")
+        if abs(degrees) > 360:
+            raise WorldError(f"facing takes -360 to 360 degrees, not {degrees:g}")
+        self.start = Pose(*point, math.radians(degrees))
+
+    def finish(self, name: str) -> World:
+        if not self.walls:
+            raise WorldError("there are no walls; begin with a line like 'room 0,0 9,0 9,9 0,9'")
+        places = dict(self.places.values())
+        world = World(
+            name, np.array(self.walls), places, self.start, shapely.union_all(self.blocks)
+        )
+        try:
+            reachable = reachable_centres(world)
+        except WorldError as error:
+            raise WorldError(f"no place to start: {error}") from None
+        shapely.prepare(reachable)
+        for place, (x, y) in places.items():
+            if not shapely.intersects_xy(reachable, x, y):
+                raise WorldError(
+                    f"nobody can walk from the start to {place!r} at {x:g},{y:g}: "
+                    "it is in a wall, too near one, or shut off"
+                )
+        return world
