@@ -1,39 +1,58 @@
 """`@kernel`: how every simulator function is compiled.
 
 Numba's own cache keeps a stale caller when a callee or a constant in another module changes. So
-kernels are cached in a folder named after all the simulators' sources.
+kernels are cached in a folder named after the sources that they can call: those of their own
+simulator, and the modules that all simulators share. One simulator's kernels never call another's.
 """
 
 import hashlib
+import inspect
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, overload
 
 import numba
 import platformdirs
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _config: Any = numba.config  # its settings are made at run time
+_SIMULATORS = Path(__file__).resolve().parent
 
 
-def kernel(function: Function) -> Function:
-    """Compile `function` on first use, without the GIL, and keep the result on disk."""
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(**options: Any) -> Callable[[Function], Function]: ...
+def kernel(function: Callable[..., Any] | None = None, /, **options: Any) -> Any:
+    """Compile `function` on first use, without the GIL, and keep the result on disk.
+
+    Options go to numba, as in `@kernel(inline="always")`.
+    """
+    if function is None:
+        return partial(kernel, **options)
     usual_folder = _config.CACHE_DIR
     # Numba reads the setting as it decorates; other people's functions keep their own folder.
-    _config.CACHE_DIR = str(cache_folder())
+    _config.CACHE_DIR = str(cache_folder(inspect.getfile(function)))
     try:
-        return cast(Function, numba.njit(cache=True, nogil=True)(function))
+        return numba.njit(**{"cache": True, "nogil": True, **options})(function)
     finally:
         _config.CACHE_DIR = usual_folder
 
 
 @cache
-def cache_folder() -> Path:
+def cache_folder(module_file: str) -> Path:
     # Numba would also serve unchecked code to a run that asks for bounds checks.
     digest = hashlib.sha256(f"boundscheck={bool(_config.BOUNDSCHECK)}".encode())
-    for source in sorted(Path(__file__).parent.rglob("*.py")):
+    for source in sorted(_callable_sources(Path(module_file).resolve())):
         digest.update(source.read_bytes())
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("evarium")
     return Path(root, "kernels", digest.hexdigest()[:16])
+
+
+def _callable_sources(module: Path) -> set[Path]:
+    if not module.is_relative_to(_SIMULATORS):  # a kernel elsewhere may call any simulator
+        return {*_SIMULATORS.rglob("*.py"), *module.parent.glob("*.py")}
+    simulator = _SIMULATORS / module.relative_to(_SIMULATORS).parts[0]
+    return {*_SIMULATORS.glob("*.py"), *simulator.rglob("*.py")}
