@@ -1,0 +1,111 @@
+"""Bodies to frames and back, checked against their types."""
+
+import math
+import re
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import msgspec
+
+from evarium.protocols.envelope import (
+    MAX_FRAMES,
+    MAX_HEADER_BYTES,
+    MAX_MESSAGE_BYTES,
+    ArrayReference,
+)
+from evarium.protocols.errors import Malformed, TooLarge
+
+# How msgpack starts an infinity or a NaN. Other bytes can look the same, but seldom do.
+_MAYBE_NOT_FINITE = re.compile(rb"\xcb[\x7f\xff][\xf0-\xff]|\xca[\x7f\xff][\x80-\xff]")
+_encode_plain = msgspec.msgpack.Encoder().encode
+
+
+def encode(body: object) -> list[bytes]:
+    """The body's frame, then its arrays' frames."""
+    arrays: list[bytes] = []
+    frames = [encode_into(body, arrays), *arrays]
+    check_size(frames)
+    return frames
+
+
+def encode_into(body: object, arrays: list[bytes]) -> bytes:
+    """The body's frame. Its arrays' frames are added to `arrays`."""
+    try:
+        return _encode_plain(body)
+    except (TypeError, ValueError, OverflowError):
+        pass  # most bodies hold nothing of numpy's, and are spared its import
+    from evarium.protocols.arrays import detach
+
+    try:
+        return msgspec.msgpack.encode(body, enc_hook=partial(detach, frames=arrays))
+    except (TypeError, ValueError, OverflowError) as error:
+        raise Malformed(f"cannot encode {type(body).__name__}: {error}") from None
+
+
+def check_size(frames: Sequence[bytes]) -> None:
+    size = sum(map(len, frames))
+    if size > MAX_MESSAGE_BYTES - MAX_HEADER_BYTES:
+        raise TooLarge(f"a message of {size / 2**20:.1f} MiB is past the limit of 16 MiB")
+    if len(frames) >= MAX_FRAMES:
+        raise TooLarge(f"a message holds at most {MAX_FRAMES - 2} arrays")
+
+
+def decode(frames: Sequence[bytes], kind: Any) -> Any:
+    """The body in `frames` as a `kind`. With `Any`, plain data in which arrays are attached."""
+    hook = partial(_attach, frames[1:]) if len(frames) > 1 else _missing_array
+    try:
+        body = msgspec.msgpack.decode(frames[0], type=kind, dec_hook=hook)
+        if _MAYBE_NOT_FINITE.search(frames[0]):
+            _check_finite(body)
+        return _attach_all(body, frames[1:]) if kind is Any and len(frames) > 1 else body
+    except (ValueError, RecursionError) as error:
+        raise Malformed(str(error)) from None
+
+
+def schema(kind: Any) -> dict[str, Any]:
+    """The JSON Schema of a body, with its own fields at the top."""
+    whole = msgspec.json.schema(kind, schema_hook=lambda _array: schema(ArrayReference))
+    if "$ref" not in whole:
+        return whole
+    definitions = whole["$defs"]
+    name = whole["$ref"].rpartition("/")[2]
+    top = definitions[name]
+    if msgspec.json.encode(whole["$ref"]) not in msgspec.json.encode(definitions):
+        del definitions[name]
+    return {**top, "$defs": definitions} if definitions else top
+
+
+def _attach(arrays: Sequence[bytes], _kind: type, reference: object) -> Any:
+    from evarium.protocols.arrays import attach
+
+    return attach(reference, arrays)
+
+
+_missing_array = partial(_attach, ())
+
+
+def _attach_all(value: Any, arrays: Sequence[bytes]) -> Any:
+    if isinstance(value, list):
+        return [_attach_all(item, arrays) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if value.keys() == set(ArrayReference.__struct_fields__):
+        return _attach(arrays, object, value)
+    return {key: _attach_all(item, arrays) for key, item in value.items()}
+
+
+def _check_finite(body: object) -> None:
+    waiting = [body]
+    while waiting:
+        value = waiting.pop()
+        if isinstance(value, float) and not math.isfinite(value):
+            raise ValueError(f"numbers must be finite, not {value}")
+        if isinstance(value, msgspec.Struct):
+            waiting += msgspec.structs.astuple(value)
+        elif isinstance(value, dict):
+            waiting += value.items()
+        elif isinstance(value, list | tuple | set | frozenset):
+            waiting += value
+        elif fields := getattr(value, "__dataclass_fields__", None):
+            waiting += (getattr(value, name) for name in fields)

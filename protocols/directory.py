@@ -1,0 +1,50 @@
+"""`directory`: finding agents by the protocols that they speak."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from evarium.protocols.core import Spoken
+from evarium.protocols.declare import Done, Message, Protocol, Request
+
+DIRECTORY = Protocol("directory", 1, "Finding agents by the protocols that they speak.")
+
+
+class Found(Message):
+    agents: Annotated[list[str], Meta(description="The longest known first.")]
+
+
+class Entry(Message):
+    name: str
+    protocols: list[Spoken]
+    about: str
+    met: Annotated[bool, Meta(description="It never registered, but was met in the world.")]
+
+
+class Entries(Message):
+    agents: list[Entry]
+
+
+@DIRECTORY.verb("register")
+class Register(Request[Done]):
+    """List the sender for as long as it answers pings."""
+
+    protocols: Annotated[list[Spoken], Meta(max_length=256)]
+    about: Annotated[str, Meta(max_length=1000)] = ""
+
+
+@DIRECTORY.verb("lookup")
+class Lookup(Request[Found]):
+    """Who speaks this protocol?"""
+
+    protocol: Annotated[str, Meta(max_length=64)]
+    version: Annotated[int | None, Meta(description="Any, if left out.")] = None
+    wait: Annotated[
+        float,
+        Meta(ge=0, le=3600, description="Seconds to keep the lookup if nobody does yet."),
+    ] = 0.0
+
+
+@DIRECTORY.verb("list")
+class ListEntries(Request[Entries]):
+    """Everyone in the directory."""
