@@ -1,0 +1,216 @@
+"""`world`: avatars that walk, see who is near, and talk to them.
+
+Metres and radians; heading 0 is +x and turns are counter-clockwise. An avatar has its agent's
+name, and every verb acts on the sender's own avatar.
+"""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+from msgspec import Meta
+
+from evarium.protocols.arrays import Array
+from evarium.protocols.chat import Text
+from evarium.protocols.declare import Done, Message, Protocol, Request
+from evarium.protocols.envelope import Count
+
+WORLD = Protocol("world", 1, "Avatars that walk, see who is near, and talk to them.")
+TICKS_PER_SECOND = 30
+TALK_RANGE = 5.0
+
+Name = Annotated[str, Meta(max_length=64)]
+Coordinate = Annotated[float, Meta(ge=-1e9, le=1e9)]
+Tick = Annotated[Count, Meta(description="It never falls, even when the world restarts.")]
+WorldId = Annotated[
+    str, Meta(max_length=64, description="Equal for equal geometry, and otherwise not.")
+]
+
+
+class Pose(Message):
+    x: Coordinate
+    y: Coordinate
+    heading: Coordinate = 0.0
+
+    def __iter__(self) -> Iterator[float]:
+        return iter((self.x, self.y, self.heading))
+
+
+class Avatar(Message):
+    name: str
+    look: str
+    pose: Pose
+
+
+class Place(Message):
+    name: str
+    x: float
+    y: float
+
+
+class Door(Message):
+    name: str
+    segment: Annotated[
+        tuple[float, float, float, float], Meta(description="x1, y1, x2, y2: a wall while closed.")
+    ]
+    open: bool
+
+
+class Entered(Message):
+    tick: Tick
+    pose: Pose
+    world_id: WorldId
+    radius: Annotated[float, Meta(description="Of every avatar.")]
+    max_step: Annotated[float, Meta(description="Metres in one move.")]
+    max_turn: Annotated[float, Meta(description="Radians in one move.")]
+
+
+class Moved(Message):
+    tick: Annotated[Count, Meta(description="The first tick that shows this move.")]
+    pose: Pose
+    collided: Annotated[bool, Meta(description="A wall or an avatar shortened the move.")]
+
+
+class Neighbour(Avatar):
+    distance: Annotated[float, Meta(description="From centre to centre.")]
+
+
+class Neighbours(Message):
+    avatars: Annotated[list[Neighbour], Meta(description="Nearest first.")]
+
+
+class Listeners(Message):
+    heard_by: list[str]
+
+
+class Places(Message):
+    places: list[Place]
+
+
+class Geometry(Message):
+    """A large world takes several pages: join each array's rows in order."""
+
+    world_id: WorldId
+    name: str
+    bounds: Annotated[
+        tuple[float, float, float, float], Meta(description="Least x and y, greatest x and y.")
+    ]
+    y_down: Annotated[bool, Meta(description="Seen from above, y should point down the page.")]
+    radius: Annotated[float, Meta(description="Of every avatar.")]
+    start: Pose
+    places: list[Place]
+    doors: list[Door]
+    pages: int
+    walls: Annotated[Array, Meta(description="Rows of x1, y1, x2, y2, without the doors.")]
+    solid: Annotated[
+        Array, Meta(description="Flat triangles, n by 3 by 2, that cover what is not floor.")
+    ]
+    mesh: Annotated[
+        Array, Meta(description="Triangles, n by 3 by 3, z up from the floor; often none.")
+    ]
+    cut_walls: Annotated[
+        int, Meta(description="This many of the first walls are the mesh's slice at eye height.")
+    ]
+    eye_height: float
+
+
+@WORLD.topic("state", stream=True)
+class State(Message):
+    """Everything that moves, once a tick."""
+
+    tick: Tick
+    world_id: WorldId
+    avatars: list[Avatar]
+    closed_doors: list[str]
+
+
+@WORLD.topic("pushed", stream=True)
+class Pushed(Message):
+    """Keyed by an avatar's name: it stood idle, and gave way to someone who walked into it."""
+
+    tick: Tick
+    pose: Pose
+
+
+@WORLD.topic("heard", private=True)
+class Heard(Message):
+    """Keyed by the listener's name: someone nearby talked."""
+
+    speaker: str
+    text: Text
+    distance: float
+
+
+@WORLD.verb("enter")
+class Enter(Request[Entered]):
+    """Get an avatar. One that is in the world, or lost its agent, keeps its pose."""
+
+    look: Annotated[str, Meta(max_length=32, description="A word that viewers may draw.")] = ""
+    pose: Annotated[
+        Pose | None, Meta(description="Where a new avatar stands, if a body can; else the start.")
+    ] = None
+    world_id: Annotated[
+        str, Meta(max_length=64, description="If given, `pose` counts only in this world.")
+    ] = ""
+
+
+@WORLD.verb("leave")
+class Leave(Request[Done]):
+    """Give the avatar up. It also goes when its agent does."""
+
+
+@WORLD.verb("move")
+class Move(Request[Moved]):
+    """One tick's turn and step, along the world's axes, cut to `max_turn` and `max_step`.
+
+    It applies once, at the next tick, and is answered then.
+    """
+
+    turn: Coordinate = 0.0
+    dx: Coordinate = 0.0
+    dy: Coordinate = 0.0
+
+
+@WORLD.verb("nearby")
+class GetNearby(Request[Neighbours]):
+    """The other avatars within a distance; by default, those who would hear talk."""
+
+    within: Annotated[float, Meta(ge=0)] = TALK_RANGE
+
+
+@WORLD.verb("locate")
+class Locate(Request[Avatar]):
+    """Where an avatar is."""
+
+    name: Name
+
+
+@WORLD.verb("talk")
+class Talk(Request[Listeners]):
+    """Say something to the avatars within 5 m. Each gets it as `heard`."""
+
+    text: Text
+
+
+@WORLD.verb("places")
+class GetPlaces(Request[Places]):
+    """The places that the world names."""
+
+
+@WORLD.verb("door")
+class SetDoor(Request[Door]):
+    """Open or close a door. It does not close on an avatar."""
+
+    name: Name
+    open: bool
+
+
+@WORLD.verb("geometry")
+class GetGeometry(Request[Geometry]):
+    """What the world is made of."""
+
+    page: Count = 0
+
+
+@WORLD.verb("state")
+class GetState(Request[State]):
+    """The present `state`, once."""
