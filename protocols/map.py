@@ -10,7 +10,7 @@ MAP = Protocol("map", 1, "A map of the world that grows as it is explored, and r
 
 Coordinate = Annotated[float, Meta(ge=-1e8, le=1e8)]
 Point = tuple[Coordinate, Coordinate]
-Polyline = Annotated[list[Point], Meta(min_length=1)]
+Polyline = Annotated[list[Point], Meta(min_length=2)]
 
 
 class Area(Message):
@@ -21,7 +21,7 @@ class Area(Message):
     outline: Annotated[list[Point], Meta(min_length=3)]
     """A polygon; its last corner joins its first."""
     borders: list[Polyline]
-    """The walls along the outline. A post seen from afar is a single point."""
+    """The walls along the outline. A post seen from afar is a line of one millimetre."""
     serial: int = 0
     """Where areas disagree, the one with the higher serial is the newer."""
     aim: Point | None = None
@@ -86,7 +86,7 @@ class FindRoute(Request[Route]):
     goal: Point
     start: Point | None = None
     """By default, where the mapper stands."""
-    blocked: Annotated[list[Point], Meta(max_length=256)] = []  # noqa: RUF012 (msgspec copies it)
+    blocked: Annotated[list[Point], Meta(max_length=256)] = []
     """Spots to keep clear of, as if a body stood on each."""
 
 

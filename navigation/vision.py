@@ -1,0 +1,80 @@
+"""The vision buffer: walls all round the body, from a view of a sixth of the circle."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evarium.navigation.motion import Build, Floats, Sight, pixel_pitch
+
+SEGMENTS = 720
+_VIEWS_KEPT = 64
+
+
+class VisionBuffer:
+    """The nearest wall point seen in each half degree, and the views that they came from.
+
+    Points are complex numbers in the world's axes, so carrying them along with a move rounds
+    nothing.
+    """
+
+    def __init__(self, build: Build, reach: float = 3.0) -> None:
+        self._build = build
+        self._reach = reach
+        self._points: NDArray[np.complex128] = np.empty(0, complex)
+        self._views = 0
+        self._eyes = np.zeros(_VIEWS_KEPT, complex)
+        self._facings = np.zeros(_VIEWS_KEPT, complex)
+        self._ranges = np.zeros((_VIEWS_KEPT, 0), np.float32)
+        self._last_pose = (math.nan, math.nan, math.nan)
+
+    @property
+    def points(self) -> Floats:
+        """The remembered wall points, a row `x, y` each."""
+        return np.column_stack([self._points.real, self._points.imag])
+
+    @property
+    def offsets(self) -> NDArray[np.complex128]:
+        """The same points, measured from the body."""
+        return self._points - complex(*self._last_pose[:2])
+
+    def update(self, sight: Sight) -> None:
+        eye, facing = complex(sight.x, sight.y), _unit(sight.heading)
+        carried = self._points - eye
+        out_of_view = np.abs(np.angle(carried / facing)) > self._build.view_angle / 2
+        walls = (sight.ranges < self._reach) & ~sight.avatars
+        fresh = sight.ranges[walls] * np.exp(1j * sight.angles(self._build.view_angle)[walls])
+        self._points = eye + self._nearest_per_segment(np.append(carried[out_of_view], fresh))
+        self._keep_view(sight, eye, facing)
+
+    def has_looked_at(self, points: NDArray[np.complex128]) -> NDArray[np.bool_]:
+        """Which points were lately seen to be free, or have been in view from this very spot."""
+        kept, width = min(self._views, _VIEWS_KEPT), self._ranges.shape[1]
+        eyes = self._eyes[:kept]
+        relative = (points[:, None] - eyes) / self._facings[:kept]
+        slope = relative.imag / np.maximum(relative.real, 1e-9)
+        pixels = width / 2 - slope / pixel_pitch(width, self._build.view_angle)
+        in_view = (pixels >= 0) & (pixels < width)
+        ranges = self._ranges[np.arange(kept), np.where(in_view, pixels, 0).astype(int)]
+        from_here = eyes == complex(*self._last_pose[:2])
+        return (in_view & (from_here | (ranges >= np.abs(relative)))).any(axis=1)
+
+    def _nearest_per_segment(self, offsets: NDArray[np.complex128]) -> NDArray[np.complex128]:
+        distances = np.abs(offsets)
+        segments = ((np.angle(offsets) + math.pi) * (SEGMENTS / math.tau)).astype(int)
+        nearest = np.full(SEGMENTS + 1, self._reach)
+        np.minimum.at(nearest, segments, distances)
+        return offsets[distances == nearest[segments]]
+
+    def _keep_view(self, sight: Sight, eye: complex, facing: complex) -> None:
+        if self._ranges.shape[1] != len(sight.ranges):
+            self._ranges = np.zeros((_VIEWS_KEPT, len(sight.ranges)), np.float32)
+        # Standing still must not push the older views out.
+        self._views += sight[:3] != self._last_pose
+        self._last_pose = sight[:3]
+        slot = (self._views - 1) % _VIEWS_KEPT
+        self._eyes[slot], self._facings[slot], self._ranges[slot] = eye, facing, sight.ranges
+
+
+def _unit(angle: float) -> complex:
+    return complex(math.cos(angle), math.sin(angle))
