@@ -6,8 +6,8 @@ import sys
 
 import typer
 
+from evarium.broker.logs import configure_logging
 from evarium.cli import commands
-from evarium.cli.logs import configure_logging
 from evarium.cli.output import fail
 from evarium.protocols.errors import BusError, Forbidden, Malformed, TooLarge, UnknownVerb
 

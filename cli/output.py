@@ -12,11 +12,15 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.
 SeedOption = Annotated[int, typer.Option("--seed", min=0, help="Seed of every random draw.")]
 
 
-def print_json(value: object, *, indent: int = -1) -> None:
-    """Print structs, dataclasses and arrays as JSON that is safe on a terminal."""
+def to_json(value: object, *, indent: int = -1) -> str:
+    """Structs, dataclasses and arrays as JSON that is safe on a terminal."""
     encoded = msgspec.json.encode(value, enc_hook=lambda array: array.tolist())
     text = msgspec.json.format(encoded, indent=indent).decode()
-    print(printable(text, replace=lambda control: f"\\u{ord(control):04x}"), flush=True)
+    return printable(text, replace=lambda control: f"\\u{ord(control):04x}")
+
+
+def print_json(value: object, *, indent: int = -1) -> None:
+    print(to_json(value, indent=indent), flush=True)
 
 
 def print_text(text: str) -> None:
@@ -31,3 +35,10 @@ def fail(message: str, *, status: int) -> NoReturn:
     """Exit with 1 (failed) or 2 (bad input), naming the cause in one line."""
     note(f"evarium: {one_line(message)}")
     sys.exit(status)
+
+
+def print_table(header: list[str], rows: list[list[object]]) -> None:
+    cells = [[one_line(str(cell)) for cell in row] for row in [[*header], *rows]]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())

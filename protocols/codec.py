@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from evarium.protocols.declare import Verb
 from evarium.protocols.envelope import (
     MAX_FRAMES,
     MAX_HEADER_BYTES,
@@ -61,6 +62,14 @@ def decode(frames: Sequence[bytes], kind: Any) -> Any:
         return _attach_all(body, frames[1:]) if kind is Any and len(frames) > 1 else body
     except (ValueError, RecursionError) as error:
         raise Malformed(str(error)) from None
+
+
+def decode_request(frames: Sequence[bytes], verb: Verb) -> Any:
+    try:
+        return decode(frames, verb.request)
+    except Malformed as error:
+        fields = ", ".join(verb.request.__struct_encode_fields__) or "no fields"
+        raise Malformed(f"bad request for {verb.path}, which takes {fields}: {error}") from None
 
 
 def schema(kind: Any) -> dict[str, Any]:

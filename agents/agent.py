@@ -1,0 +1,251 @@
+"""`Agent`: handlers, chat, background work, finding others, and an avatar."""
+
+import asyncio
+import contextlib
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import structlog
+
+from evarium.agents.conversation import Conversation
+from evarium.agents.event_loop import run_main
+from evarium.agents.handler import Handler
+from evarium.agents.member import Member
+from evarium.agents.threads import any_thread
+from evarium.agents.watchdog import watching_for_blocks
+from evarium.agents.work import Complaints, persist, repeat
+from evarium.broker.logs import configure_logging
+from evarium.protocols import core, directory
+from evarium.protocols.chat import Say
+from evarium.protocols.declare import DeclarationError, Message, Protocol, Request, verb_of
+from evarium.protocols.errors import Absent, BusError, Busy, TimedOut, Unreachable
+
+if TYPE_CHECKING:
+    from evarium.agents.body import Body
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Decorator = Callable[[Function], Function]
+
+_LOOKUP_SECONDS = 20.0
+
+log = structlog.get_logger()
+
+
+class Agent(Member):
+    """A process's place in the society. See docs/agents.md.
+
+    `avatar` is a look, such as "guide", and gives the agent a `body` in the world. With `register`
+    it lists itself in the directory. `broker` is an invite; by default it is EVARIUM_BROKER, or
+    else the local broker.
+
+    A handler may be `async def`, or a plain `def` that runs in a thread and calls the same methods
+    without `await`. It may leave out trailing arguments.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        *,
+        avatar: str | None = None,
+        about: str = "",
+        register: bool = True,
+        broker: str | None = None,
+    ) -> None:
+        super().__init__(name, about, broker)
+        self._conversation = Conversation(lambda: self.name, self.request, self._work)
+        self._responder.add_unlisted(Say.__verb__, self._conversation.receive)
+        self._registers = register
+        self._registering: asyncio.Task[None] | None = None
+        self._body: Body | None = None
+        if avatar is not None:
+            self._embody(avatar)
+
+    @property
+    def body(self) -> "Body":
+        if self._body is None:
+            raise DeclarationError(f'{self.name} has no body; give it one with avatar="a look"')
+        return self._body
+
+    def on(self, request: type[Request[Any]]) -> Decorator[Function]:
+        """Answer a verb with `handler(request, sender, owner)`. Raise `Refused` to say no."""
+
+        def add(function: Function) -> Function:
+            self._responder.add(verb_of(request), function)
+            self._repertoire_grew.set()
+            return function
+
+        return add
+
+    def chat(self, function: Function) -> Function:
+        """Answer chat with what `handler(text, sender)` returns, if anything."""
+        self._open_chat()
+        self._conversation.answer_with(function)
+        return function
+
+    def hear(self, function: Function) -> Function:
+        """Pass every line of chat, answers too, to `handler(text, sender)`."""
+        self._open_chat()
+        self._conversation.listen_with(function)
+        return function
+
+    def task(self, function: Function) -> Function:
+        """Run `handler()` once the agent has joined.
+
+        It starts over if a `BusError` ends it, as when the broker restarts. Any other exception
+        ends the agent.
+        """
+        handler = Handler(function, ())
+        job = partial(handler, "")
+        self._add_duty(lambda: persist(job, Complaints(self.name, handler.name)), handler.name)
+        return function
+
+    def every(self, seconds: float) -> Decorator[Function]:
+        """Run `handler()` on joining and then every `seconds`. A failure is logged."""
+        if not isinstance(seconds, int | float) or not seconds > 0:
+            raise DeclarationError("every() needs a number of seconds above 0: @agent.every(5)")
+
+        def add(function: Function) -> Function:
+            handler = Handler(function, ())
+            job, name = partial(handler, ""), handler.name
+            self._add_duty(lambda: repeat(job, seconds, Complaints(self.name, name)), name)
+            return function
+
+        return add
+
+    def listen(self, publisher: str, item: type[Message], *, key: str = "") -> Decorator[Function]:
+        """Pass each item of a topic, in order, to `handler(item)`. A failure is logged."""
+
+        def add(function: Function) -> Function:
+            handler = Handler(function, ("item",))
+
+            async def pass_on() -> None:
+                complaints = Complaints(self.name, handler.name)
+                async for each in self.subscribe(publisher, item, key=key):
+                    try:
+                        await handler(publisher, each)
+                    except Exception as error:
+                        complaints.add(error)
+
+            self._add_duty(pass_on, handler.name)
+            return function
+
+        return add
+
+    @any_thread
+    async def say(self, to: str, text: str) -> None:
+        """Send a line of chat. It returns once the line is heard, not answered."""
+        await self._conversation.say(to, text)
+
+    @any_thread
+    async def ask(self, to: str, text: str, *, timeout: float = 60.0) -> str:
+        """Send a line of chat and return its first answer."""
+        return await self._conversation.ask(to, text, timeout)
+
+    @any_thread
+    async def find(self, protocol: Protocol | str, version: int | None = None) -> list[str]:
+        """The agents that speak `protocol` now, according to the directory."""
+        return (await self.request(self.directory, _lookup(protocol, version, 0))).agents
+
+    @any_thread
+    async def wait_for(
+        self, protocol: Protocol | str, version: int | None = None, *, timeout: float | None = None
+    ) -> str:
+        """The name of an agent that speaks `protocol`, as soon as there is one and a directory."""
+        lookup = _lookup(protocol, version, _LOOKUP_SECONDS)
+        try:
+            async with asyncio.timeout(timeout):
+                while True:
+                    if found := await self._try_lookup(lookup):
+                        return found[0]
+        except TimeoutError:
+            raise TimedOut(f"no agent that speaks {lookup.protocol} came in {timeout} s") from None
+
+    @any_thread
+    async def adopt_directory_of(self, name: str) -> str:
+        """Ask any agent which directory it uses, and use that one from now on."""
+        referred = (await self.request(name, core.ListProtocols())).directory
+        if not referred:
+            raise Absent(f"{name} knows no directory; ask another agent")
+        self.directory = referred
+        self._keep_registered()
+        return referred
+
+    async def serve(self) -> None:
+        """Run until cancelled, waiting for the broker for as long as it takes."""
+        await self._start(wait_for_broker=True)
+        try:
+            log.info("agent running", agent=self.name)
+            with watching_for_blocks(self.name):
+                await self.until_failure()
+        finally:
+            await self._stop()
+
+    def run(self) -> None:
+        """Run until Ctrl-C or SIGTERM: for a file that is started with `python`."""
+        if not structlog.is_configured():
+            configure_logging()
+        try:
+            run_main(self.serve())
+        except KeyboardInterrupt:
+            pass
+        except BusError as error:
+            sys.exit(f"evarium: {error}")
+
+    def _embody(self, look: str) -> None:
+        from evarium.agents.body import Body  # only those with a body need numpy
+
+        self._body = Body(self, look)
+        self.task(self._body.run)
+
+    def _open_chat(self) -> None:
+        if not self._conversation.is_open:
+            self._repertoire.add_verb(Say.__verb__)
+            self._repertoire_grew.set()
+
+    async def _start(self, *, wait_for_broker: bool) -> None:
+        await super()._start(wait_for_broker=wait_for_broker)
+        self._keep_registered()
+
+    def _keep_registered(self) -> None:
+        if self._registering:
+            self._registering.cancel()
+        if self._registers:
+            self._registering = self.spawn(self._register_when_needed())
+
+    async def _register_when_needed(self) -> None:
+        async def register() -> None:
+            speaks = self._repertoire.speaks()
+            with contextlib.suppress(Absent, Unreachable):  # the next arrival tries again
+                await self.request(
+                    self.directory, directory.Register(speaks.protocols, speaks.about)
+                )
+
+        async def on_growth() -> None:
+            while await self._repertoire_grew.wait():
+                self._repertoire_grew.clear()
+                await persist(register, complaints)
+
+        complaints = Complaints(self.name, "registering")
+        self._repertoire_grew.clear()
+        async with asyncio.TaskGroup() as group:
+            group.create_task(on_growth())
+            async for _ in self.arrivals(self.directory):
+                self._repertoire_grew.set()
+
+    async def _try_lookup(self, lookup: directory.Lookup) -> list[str]:
+        try:
+            return (await self.request(self.directory, lookup, timeout=lookup.wait + 5)).agents
+        except Absent:
+            async with contextlib.aclosing(self.arrivals(self.directory)) as arrivals:
+                await anext(arrivals)
+        except (Unreachable, TimedOut, Busy):
+            await asyncio.sleep(0.2)
+        return []
+
+
+def _lookup(protocol: Protocol | str, version: int | None, wait: float) -> directory.Lookup:
+    if isinstance(protocol, Protocol):
+        return directory.Lookup(protocol.name, version or protocol.version, wait)
+    return directory.Lookup(protocol, version, wait)

@@ -1,0 +1,144 @@
+"""An agent's side of `chat`.
+
+Two bots cannot answer each other for ever. An answer is never passed to the chat handler, and a
+line said while handling another counts one more hop, up to a limit.
+"""
+
+import asyncio
+import itertools
+import random
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from contextvars import ContextVar
+from typing import Any
+
+import structlog
+
+from evarium.agents.handler import Handler
+from evarium.agents.work import Work
+from evarium.protocols.chat import MAX_HOPS, MAX_TEXT, Say
+from evarium.protocols.declare import DeclarationError, Done
+from evarium.protocols.errors import BusError, Busy, Refused, TimedOut, TooLarge, UnknownVerb
+
+_LINES_PER_SENDER = 16  # being worked on at once
+_APOLOGY = "Sorry, I failed on that. My log has the details."
+
+# The line being handled, and who said it. Threads and tasks that a handler starts inherit it.
+_handling: ContextVar[tuple[str, Say] | None] = ContextVar("handling", default=None)
+
+log = structlog.get_logger()
+
+
+class Conversation:
+    def __init__(
+        self, name: Callable[[], str], send: Callable[[str, Say], Awaitable[object]], work: Work
+    ) -> None:
+        self._name = name
+        self._send = send
+        self._work = work
+        self._ids = itertools.count(random.randrange(1, 2**30))
+        self._answerer: Handler | None = None
+        self._listeners: list[Handler] = []
+        self._questions: dict[tuple[str, int], asyncio.Future[str]] = {}
+        self._unfinished: Counter[str] = Counter()
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self._answerer or self._listeners)
+
+    def answer_with(self, function: Callable[..., Any]) -> None:
+        if self._answerer:
+            raise DeclarationError(f"{self._name()} already has a chat handler")
+        self._answerer = Handler(function, ("text", "sender"))
+
+    def listen_with(self, function: Callable[..., Any]) -> None:
+        self._listeners.append(Handler(function, ("text", "sender")))
+
+    async def say(self, to: str, text: str) -> None:
+        line = self._compose(text)
+        if (handling := _handling.get()) and handling[0] == to:
+            line.reply_to = handling[1].id
+        await self._send(to, line)
+
+    async def ask(self, to: str, text: str, timeout: float) -> str:
+        line = self._compose(text)
+        answer = self._questions[to, line.id] = asyncio.get_running_loop().create_future()
+        try:
+            await self._send(to, line)
+            async with asyncio.timeout(timeout):
+                return await answer
+        except TimeoutError:
+            raise TimedOut(f"{to} heard you, but gave no answer in {timeout:g} s") from None
+        finally:
+            del self._questions[to, line.id]
+
+    def receive(self, line: Say, sender: str) -> Done:
+        if answer := self._question_answered_by(line, sender):
+            answer.set_result(line.text)
+            return Done()
+        if not self.is_open and line.reply_to is None:
+            raise UnknownVerb(f"{self._name()} does not chat; `evarium ls` shows who does")
+        if self._unfinished[sender] >= _LINES_PER_SENDER:
+            raise Busy(f"{self._name()} is still working on your last {_LINES_PER_SENDER} lines")
+        for listener in self._listeners:
+            self._handle(listener, line, sender, is_answering=False)
+        if line.reply_to is None:
+            self.consider(line, sender)
+        return Done()
+
+    def consider(self, line: Say, sender: str) -> None:
+        """Let the chat handler answer `line`."""
+        has_room = self._unfinished[sender] <= _LINES_PER_SENDER
+        if self._answerer and line.hops < MAX_HOPS and has_room:
+            self._handle(self._answerer, line, sender, is_answering=True)
+
+    def _compose(self, text: str) -> Say:
+        if len(text) > MAX_TEXT:
+            raise TooLarge(f"a line of chat is at most {MAX_TEXT:,} characters, not {len(text):,}")
+        handling = _handling.get()
+        hops = handling[1].hops + 1 if handling else 0
+        if hops > MAX_HOPS:
+            raise Refused(f"this line would be hop {hops} among bots, and they stop at {MAX_HOPS}")
+        return Say(text, next(self._ids), hops=hops)
+
+    def _question_answered_by(self, line: Say, sender: str) -> asyncio.Future[str] | None:
+        # People do not mark their answers, so their next line is taken for one. A bot's question
+        # in return, which has hops, is not.
+        is_unmarked = line.reply_to is None and not line.hops
+        for (asked, line_id), answer in self._questions.items():
+            if asked == sender and not answer.done() and (is_unmarked or line.reply_to == line_id):
+                return answer
+        return None
+
+    def _handle(self, handler: Handler, line: Say, sender: str, *, is_answering: bool) -> None:
+        self._unfinished[sender] += 1
+        self._work.start(self._run(handler, line, sender, is_answering), handler.name)
+
+    async def _run(self, handler: Handler, line: Say, sender: str, is_answering: bool) -> None:
+        _handling.set((sender, line))
+        try:
+            answer = await self._answer(handler, line, sender)
+            if is_answering and answer:
+                await self.say(sender, _shortened(answer))
+        except BusError as error:
+            log.info("an answer went unheard", agent=self._name(), to=sender, cause=str(error))
+        finally:
+            self._unfinished[sender] -= 1
+            if not self._unfinished[sender]:
+                del self._unfinished[sender]
+
+    async def _answer(self, handler: Handler, line: Say, sender: str) -> str:
+        try:
+            answer = await handler(sender, line.text, sender)
+        except Refused as error:
+            return str(error)
+        except BusError as error:
+            return f"I cannot do that now: {error}"
+        except Exception:
+            log.exception("chat handler failed", agent=self._name(), handler=handler.name)
+            return _APOLOGY
+        return "" if answer is None else str(answer)
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= MAX_TEXT else text[: MAX_TEXT - 1] + "…"

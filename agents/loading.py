@@ -1,0 +1,95 @@
+"""Making the agent that `evarium agent` names: a built-in kind, or a user's file."""
+
+import difflib
+import importlib
+import importlib.util
+import inspect
+import sys
+import traceback
+import typing
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from evarium.agents.agent import Agent
+from evarium.protocols.bus import BUILT_IN_AGENTS
+
+
+class BadAgent(ValueError):
+    """There is no such agent, or its file or options are wrong."""
+
+
+def built_in_kinds() -> list[str]:
+    return [kind for kind in BUILT_IN_AGENTS if importlib.util.find_spec(f"{__package__}.{kind}")]
+
+
+def create_built_in(kind: str, name: str | None, options: Mapping[str, Any]) -> Agent:
+    """`options` may be text, which is converted to the types that the agent's `create` takes."""
+    if kind not in built_in_kinds():
+        kinds = ", ".join(built_in_kinds())
+        raise BadAgent(f"{kind!r} is neither a .py file nor a built-in agent ({kinds})")
+    create = importlib.import_module(f"{__package__}.{kind}").create
+    known = list(inspect.signature(create).parameters)[1:]
+    for key in options.keys() - known:
+        close = difflib.get_close_matches(key, known, 1) or known or ["none"]
+        raise BadAgent(f"{kind} has no option {key!r}; it has {', '.join(close)}")
+    types = typing.get_type_hints(create)
+    converted = {key: _converted(key, value, types[key]) for key, value in options.items()}
+    return create(name or kind, **converted)
+
+
+def load_agent(path: Path) -> Agent:
+    """Import a user's file as Python would run it, and return the one agent that it makes."""
+    path.stat()
+    sys.path.insert(0, str(path.resolve().parent))
+    module_name = path.stem if path.stem not in sys.modules else f"agent_{path.stem}"
+    spec = importlib.util.spec_from_file_location(module_name, path.resolve())
+    assert spec and spec.loader
+    module = sys.modules[module_name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        raise BadAgent(_at_users_line(error, path)) from None
+    agents = {id(value): value for value in vars(module).values() if isinstance(value, Agent)}
+    if isinstance(named := getattr(module, "agent", None), Agent):
+        return named
+    if len(agents) != 1:
+        raise BadAgent(
+            f'{path} makes {len(agents)} agents; it needs one: agent = Agent("name"), at the top'
+        )
+    return agents.popitem()[1]
+
+
+def _converted(key: str, value: object, kind: Any) -> object:
+    if not isinstance(value, str):
+        return value
+    if Path in (kind, *typing.get_args(kind)):
+        return value if str in typing.get_args(kind) else Path(value)
+    try:
+        return msgspec.convert(value, kind, strict=False)
+    except msgspec.ValidationError as error:
+        raise BadAgent(f"bad value {value!r} for {key}: {error}") from None
+
+
+def _at_users_line(error: Exception, path: Path) -> str:
+    folder, libraries = path.resolve().parent, (Path(sys.prefix), Path(__file__).parents[1])
+    frames = [
+        (Path(frame.filename), frame.lineno) for frame in traceback.extract_tb(error.__traceback__)
+    ]
+    cause = f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError):
+        frames.append((Path(error.filename or path), error.lineno))
+        cause = f"SyntaxError: {error.msg}"
+    elif isinstance(error, ModuleNotFoundError):
+        cause = f"no module named {error.name!r}; install it with {sys.executable} -m pip install"
+
+    def is_users(file: Path) -> bool:
+        is_library = any(file.is_relative_to(each) for each in libraries)
+        return file.parent == folder or (file.is_relative_to(folder) and not is_library)
+
+    file, line = next(
+        (each for each in reversed(frames) if is_users(each[0])), (folder / path.name, 1)
+    )
+    return f"{path.parent / file.relative_to(folder)}:{line}: {cause}"

@@ -1,0 +1,209 @@
+"""Being on the bus: joining and leaving, requests, and topics. `Agent` builds on this."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable, Coroutine
+from typing import Any, Self, TypeVar
+
+from evarium.agents.responder import Responder
+from evarium.agents.threads import any_thread
+from evarium.agents.work import Complaints, Work, cancel
+from evarium.broker.address import find_broker
+from evarium.broker.connection import DEFAULT_TIMEOUT, Connection
+from evarium.broker.subscription import Subscription
+from evarium.protocols import bus, codec
+from evarium.protocols.declare import DeclarationError, Message, Request, topic_of
+from evarium.protocols.envelope import BROKER, NAME, NAME_RULE, Header, keyed
+from evarium.protocols.errors import Malformed
+from evarium.protocols.repertoire import Repertoire
+
+Reply = TypeVar("Reply")
+Item = TypeVar("Item", bound=Message)
+Duty = Callable[[], Coroutine[Any, Any, object]]
+
+_LONGEST_LABEL = 200
+
+
+class Member:
+    def __init__(self, name: str, about: str, broker: str | None) -> None:
+        self.broker = broker
+        self.directory = "directory"
+        self._repertoire = Repertoire("", about[:1000])
+        self.name = name
+        self._work = Work()
+        self._responder = Responder(self._repertoire, self._work, lambda: self.directory)
+        self._duties: list[tuple[Duty, str]] = []
+        self._repertoire_grew = asyncio.Event()
+        self._connection: Connection | None = None
+
+    @property
+    def name(self) -> str:
+        """Its address. Through an invite for `ada`, `guide` becomes `ada-guide` on joining."""
+        return self._repertoire.name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        if not isinstance(name, str) or not NAME.fullmatch(name):
+            raise DeclarationError(f"{name!r} cannot name an agent: {NAME_RULE}")
+        self._repertoire.name = name
+
+    @property
+    def connection(self) -> Connection:
+        if self._connection is None:
+            raise RuntimeError(
+                f"{self.name} is not running; use it in a handler, a task or `async with`"
+            )
+        return self._connection
+
+    @property
+    def loop(self) -> asyncio.AbstractEventLoop:
+        return self.connection.loop
+
+    @property
+    def connected(self) -> bool:
+        return self._connection is not None and self._connection.joined.is_set()
+
+    async def __aenter__(self) -> Self:
+        """Join, or fail at once if there is no broker. Later outages are waited out."""
+        await self._start(wait_for_broker=False)
+        return self
+
+    async def __aexit__(self, error_type: object = None, *_: object) -> None:
+        await self._stop()
+        failure = self._failure.result() if self._failure.done() else None
+        if failure and error_type is None:
+            raise failure
+
+    async def until_failure(self) -> None:
+        """Raise whatever ends the agent: a task that crashed, or an invite that was revoked."""
+        raise await asyncio.shield(self._failure)
+
+    @any_thread
+    async def request(
+        self, to: str, request: Request[Reply], *, timeout: float = DEFAULT_TIMEOUT
+    ) -> Reply:
+        """Ask the agent named `to`. It ends in the reply or in a `BusError`."""
+        return await self.connection.request(_checked(to), request, timeout)
+
+    @any_thread
+    async def call(
+        self, to: str, verb: str, body: object = None, *, timeout: float = DEFAULT_TIMEOUT
+    ) -> Any:
+        """`request` without the types: `call("weather", "weather.forecast", {"city": "Oslo"})`."""
+        frames = codec.encode({} if body is None else body)
+        reply = await self.connection.exchange(_checked(to), _checked(verb), 0, frames, timeout)
+        return codec.decode(reply, Any)
+
+    @any_thread
+    async def publish(self, item: Message, *, key: str = "") -> None:
+        """Send `item` to the subscribers of its topic. A `key` splits one topic into many."""
+        topic = topic_of(type(item))
+        if key:
+            _checked(keyed(topic.path, key))
+        elif topic.private:
+            raise Malformed(f"{topic.path} is private: publish it with key=ITS_READER")
+        if self._repertoire.add_protocol(topic.protocol):
+            self._repertoire_grew.set()
+        await self.connection.publish(topic, key, item)
+
+    def publishes(self, *items: type[Message]) -> None:
+        """Claim these topics' protocols before the first `publish`, so others can find them."""
+        for item in items:
+            if self._repertoire.add_protocol(topic_of(item).protocol):
+                self._repertoire_grew.set()
+
+    def subscribe(self, publisher: str, item: type[Item], *, key: str = "") -> Subscription[Item]:
+        """`async for` the items of a topic. With no `key`, those under every key."""
+        topic = topic_of(item)
+        pattern = _checked(keyed(topic.path, key))
+        table = self.connection.subscriptions
+        return Subscription(table, _checked(publisher), pattern, item, topic.protocol.version)
+
+    def watch(self, publisher: str, topic: str = "") -> Subscription[Any]:
+        """`subscribe` without the types. With no `topic`, all of the publisher's."""
+        table = self.connection.subscriptions
+        return Subscription(table, _checked(publisher), _checked(topic), Any)
+
+    def audience(self, item: type[Message]) -> set[str]:
+        """The keys of this topic that have subscribers, with "" for those who gave no key."""
+        path = topic_of(item).path
+        wanted = (pattern.partition("/") for pattern in self.connection.wanted)
+        return {key for start, _, key in wanted if start in (path, "")}
+
+    async def arrivals(self, name: str) -> AsyncGenerator[None, None]:
+        """Yield whenever `name` is there anew: at first, after its restart, after the broker's.
+
+        Tell it then whatever it may have forgotten.
+        """
+        async with self.subscribe(BROKER, bus.Presence, key=name) as presence:
+            while True:
+                if (await presence.get()).present:
+                    yield
+
+    @any_thread
+    async def members(self) -> list[bus.Member]:
+        """Who is connected, according to the broker."""
+        return (await self.request(BROKER, bus.ListMembers())).agents
+
+    def spawn(self, coroutine: Coroutine[Any, Any, Reply]) -> asyncio.Task[Reply]:
+        """Run `coroutine` in the background until it or the agent ends. A failure is logged."""
+        task = self._work.start(coroutine, coroutine.__qualname__)
+        task.add_done_callback(self._log_failure)
+        return task
+
+    def _log_failure(self, task: asyncio.Task[Any]) -> None:
+        if not task.cancelled() and isinstance(error := task.exception(), Exception):
+            Complaints(self.name, task.get_name()).add(error)
+
+    def _add_duty(self, duty: Duty, name: str) -> None:
+        self._duties.append((duty, name))
+        if self.connected:
+            self._work.start(duty(), name).add_done_callback(self._note_failure)
+
+    def _note_failure(self, task: asyncio.Task[Any]) -> None:
+        if not task.cancelled() and (error := task.exception()) and not self._failure.done():
+            self._failure.set_result(error)
+
+    def _receive_request(self, header: Header, payload: list[bytes]) -> None:
+        self._responder.receive(self.connection, header, payload)
+
+    async def _start(self, *, wait_for_broker: bool) -> None:
+        if self._connection:
+            raise RuntimeError(f"{self.name} is already running")
+        address = find_broker(self.broker)
+        self.name = address.qualify(self.name)
+        self._repertoire_grew = asyncio.Event()  # an event belongs to one loop
+        connection = self._connection = Connection(self.name, address, self._receive_request)
+        self._failure: asyncio.Future[BaseException] = connection.loop.create_future()
+        self._keeper = asyncio.create_task(connection.keep_joined(wait_for_broker=wait_for_broker))
+        self._keeper.add_done_callback(self._note_failure)
+        joining = asyncio.create_task(connection.joined.wait())
+        try:
+            await asyncio.wait([joining, self._keeper], return_when=asyncio.FIRST_COMPLETED)
+            if self._keeper.done():
+                self._keeper.result()
+        except BaseException:
+            joining.cancel()
+            await self._stop()
+            raise
+        for duty, name in self._duties:
+            self._work.start(duty(), name).add_done_callback(self._note_failure)
+
+    async def _stop(self) -> None:
+        if self._connection is None:
+            return
+        try:
+            await self._work.cancel()
+            await self._connection.say_goodbye()
+        finally:
+            await cancel(self._keeper)
+            await self._work.cancel()  # handlers of requests that came meanwhile
+            self._connection = None
+
+
+def _checked(label: str) -> str:
+    """A label that the broker could not read would leave a request without an answer."""
+    if not isinstance(label, str) or len(label.encode(errors="replace")) > _LONGEST_LABEL:
+        raise Malformed(f"a name, verb or topic is text of at most {_LONGEST_LABEL} bytes")
+    if not label.isprintable():
+        raise Malformed(f"{label!r} cannot be a name, verb or topic")
+    return label

@@ -1,0 +1,151 @@
+"""The pytest fixture `society`: a real broker in a folder of its own, and agents on it.
+
+    @pytest.mark.asyncio
+    async def test_greets(society):
+        await society.add(agent)
+        assert await society.ask("greeter", "hi") == "Hello!"
+
+Switch it on with `pytest_plugins = ["evarium.agents.testing"]` in conftest.py.
+"""
+
+import asyncio
+import inspect
+import itertools
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import AsyncIterator, Callable
+from pathlib import Path
+from typing import Any
+
+import pytest
+import pytest_asyncio
+
+from evarium.agents.agent import Agent
+from evarium.agents.loading import create_built_in
+from evarium.broker.keyring import Keyring
+from evarium.broker.server import Broker
+
+PATIENCE = 90.0  # seconds: a loaded machine may be compiling
+
+
+async def eventually(condition: Callable[[], Any], timeout: float = PATIENCE) -> Any:
+    """Wait until `condition()`, awaited if need be, is true, and return it."""
+    deadline = asyncio.get_running_loop().time() + timeout
+    while True:
+        result = condition()
+        if result := await result if inspect.isawaitable(result) else result:
+            return result
+        if asyncio.get_running_loop().time() > deadline:
+            raise AssertionError(f"still not true after {timeout:g} s")
+        await asyncio.sleep(0.02)
+
+
+class Society:
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.port = 0  # of the broker on 127.0.0.1, once it listens there
+        self._broker: tuple[Broker, threading.Thread] | None = None
+        self._agents: list[Agent] = []
+        self._processes: list[subprocess.Popen[Any]] = []
+        self._numbers = itertools.count(1)
+        self._tester: Agent | None = None
+
+    async def add(self, agent: Agent) -> Agent:
+        """Run `agent` in this process until the test ends."""
+        await agent.__aenter__()
+        self._agents.append(agent)
+        return agent
+
+    async def remove(self, agent: Agent) -> None:
+        self._agents.remove(agent)
+        await agent.__aexit__()
+
+    async def start(self, kind: str, name: str | None = None, **options: Any) -> Agent:
+        """Run a built-in agent in this process: `start("world", world="office")`."""
+        return await self.add(create_built_in(kind, name, options))
+
+    async def client(self, name: str | None = None, **options: Any) -> Agent:
+        """A bare agent for the test to speak through."""
+        options.setdefault("register", False)
+        return await self.add(Agent(name or f"tester{next(self._numbers)}", **options))
+
+    async def ask(self, name: str, text: str) -> str:
+        """What `name` answers in chat."""
+        return await (await self._own_client()).ask(name, text, timeout=PATIENCE)
+
+    async def until_present(self, *names: str) -> None:
+        client = await self._own_client()
+        async with asyncio.timeout(PATIENCE):
+            for name in names:
+                arrivals = client.arrivals(name)
+                await anext(arrivals)
+                await arrivals.aclose()
+
+    def spawn(self, *arguments: object, **popen_options: Any) -> subprocess.Popen[Any]:
+        """Run `evarium ARGUMENTS` as a process, which is ended with the test."""
+        command = [sys.executable, "-m", "evarium.cli", *map(str, arguments)]
+        self._processes.append(subprocess.Popen(command, **popen_options))
+        return self._processes[-1]
+
+    async def run(self, *arguments: object, **options: Any) -> subprocess.CompletedProcess[str]:
+        """Run `evarium ARGUMENTS` to its end, and return what it printed."""
+        pipe = subprocess.PIPE
+        process = self.spawn(*arguments, stdout=pipe, stderr=pipe, text=True, **options)
+        output, errors = await asyncio.to_thread(process.communicate, timeout=PATIENCE)
+        return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
+
+    async def invite(self, name: str) -> str:
+        """The URL of a new invite. The first restarts the broker to listen on 127.0.0.1."""
+        if not self.port:
+            await self.stop_broker()
+            await self.start_broker(listen=True)
+        return Keyring(self.home).invite([name], "127.0.0.1", self.port)[0].url
+
+    async def start_broker(self, *, listen: bool = False) -> None:
+        broker = Broker(self.home, ("127.0.0.1", self.port) if listen or self.port else None)
+        thread = threading.Thread(target=broker.run, name="broker", daemon=True)
+        thread.start()
+        await eventually(lambda: broker.is_listening or not thread.is_alive())
+        assert broker.is_listening, "the broker did not start"
+        self._broker, self.port = (broker, thread), broker.port
+
+    async def stop_broker(self) -> None:
+        if self._broker:
+            (broker, thread), self._broker = self._broker, None
+            broker.stop()
+            await asyncio.to_thread(thread.join)
+
+    async def close(self) -> None:
+        """End everything, and raise what any agent's task crashed with."""
+        stopped = [agent.__aexit__() for agent in self._agents]
+        outcomes = await asyncio.gather(*stopped, return_exceptions=True)
+        for process in self._processes:
+            process.terminate()
+        for process in self._processes:
+            try:
+                await asyncio.to_thread(process.wait, 5)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
+        await self.stop_broker()
+        for outcome in outcomes:
+            if outcome:
+                raise outcome
+
+    async def _own_client(self) -> Agent:
+        self._tester = self._tester or await self.client(f"society{next(self._numbers)}")
+        return self._tester
+
+
+@pytest_asyncio.fixture
+async def society(monkeypatch: pytest.MonkeyPatch) -> AsyncIterator[Society]:
+    with tempfile.TemporaryDirectory(prefix="evarium-") as home:
+        monkeypatch.setenv("EVARIUM_HOME", home)
+        monkeypatch.delenv("EVARIUM_BROKER", raising=False)
+        monkeypatch.delenv("EVARIUM_BROKER_FILE", raising=False)
+        society = Society(Path(home).resolve())
+        await society.start_broker()
+        yield society
+        await society.close()

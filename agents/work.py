@@ -1,0 +1,83 @@
+"""An agent's tasks: they end with it, and one that crashes ends it."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any, TypeVar
+
+import structlog
+
+from evarium.protocols.errors import BusError
+
+Result = TypeVar("Result")
+Job = Callable[[], Awaitable[object]]
+
+_RETRY_SECONDS = 0.5
+
+log = structlog.get_logger()
+
+
+class Work:
+    def __init__(self) -> None:
+        self._tasks: set[asyncio.Task[Any]] = set()
+
+    def start(self, coroutine: Coroutine[Any, Any, Result], name: str) -> asyncio.Task[Result]:
+        task = asyncio.create_task(coroutine, name=name)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    async def cancel(self) -> None:
+        while self._tasks:
+            for task in self._tasks:
+                task.cancel()
+            await asyncio.wait(self._tasks, timeout=1.0)
+
+
+class Complaints:
+    """Logs one job's failures, without repeating itself."""
+
+    def __init__(self, agent: str, job: str) -> None:
+        self._log = log.bind(agent=agent, job=job)
+        self._last = ""
+
+    def add(self, error: Exception) -> None:
+        if repr(error) == self._last:
+            return
+        self._last = repr(error)
+        if isinstance(error, BusError):
+            self._log.warning("interrupted", cause=str(error))
+        else:
+            self._log.error("failed", exc_info=error)
+
+
+async def persist(job: Job, complaints: Complaints) -> None:
+    """Run `job` to its end, from the top again whenever the bus fails it."""
+    while True:
+        try:
+            await job()
+            return
+        except BusError as error:
+            complaints.add(error)
+        await asyncio.sleep(_RETRY_SECONDS)
+
+
+async def repeat(job: Job, seconds: float, complaints: Complaints) -> None:
+    """Run `job` now and then every `seconds`. Rounds that an overrun missed are skipped."""
+    loop = asyncio.get_running_loop()
+    due = loop.time()
+    while True:
+        try:
+            await job()
+        except Exception as error:
+            complaints.add(error)
+        due = max(due + seconds, loop.time())
+        await asyncio.sleep(due - loop.time())
+
+
+async def cancel(task: asyncio.Task[Any]) -> None:
+    """Cancel `task` and wait for it, whatever it ends in."""
+    task.cancel()
+    await asyncio.wait([task])
+    with contextlib.suppress(asyncio.CancelledError):
+        task.exception()

@@ -1,0 +1,260 @@
+"""The broker process: one ROUTER socket, read in a blocking loop, around the switchboard.
+
+ZMTP heartbeats stay off, because they can abort the process when a peer dies (libzmq issue 4364).
+The socket's monitor sees a peer die, and TCP keepalives see a cut link.
+"""
+
+import contextlib
+import os
+import resource
+import socket
+import time
+from pathlib import Path
+
+import structlog
+import zmq
+from zmq.utils.monitor import recv_monitor_message
+
+from evarium.broker import wire
+from evarium.broker.gate import LOCAL_DOMAIN, Gate
+from evarium.broker.home import bus_folder, socket_path, write_privately
+from evarium.broker.keyring import Keyring
+from evarium.broker.locks import exclusive
+from evarium.broker.outbox import Frames, Outbox
+from evarium.broker.peer import Peer
+from evarium.broker.reception import MOST_AGENTS, Reception
+from evarium.broker.switchboard import Switchboard, read_header
+from evarium.protocols.envelope import MAX_FRAMES, MAX_MESSAGE_BYTES
+from evarium.protocols.errors import BusError, Malformed, TooLarge
+
+_ROUND_MS = 20  # between rounds of housekeeping
+_HURRIED_ROUND_MS = 1  # while a backlog is draining
+_QUEUED_MESSAGES = 32  # per peer and direction, inside libzmq
+_CURVE_OVERHEAD = 64
+_REPORT_SECONDS = 10.0
+
+log = structlog.get_logger()
+
+
+class Broker:
+    def __init__(self, home: Path, listen: tuple[str, int] | None = None) -> None:
+        self._home = home
+        self._listen = listen
+        self.is_listening = False
+        self.port = 0
+        self._stopping = False
+        self._outbox = Outbox(self._try_send)
+        self._board = Switchboard(self._outbox, time.monotonic)
+        self._reception = Reception(self._board, time.monotonic)
+        self._peers: dict[bytes, Peer] = {}
+        self._connections: dict[int, Peer | None] = {}  # by descriptor
+        # Peers whose connection has closed, and whether they have been quiet for a round since.
+        self._leaving: dict[Peer, bool] = {}
+        self._keys_stamp: object = None
+        self._report_at = 0.0
+
+    def stop(self) -> None:
+        """Safe to call from a signal handler or another thread."""
+        self._stopping = True
+
+    def run(self) -> None:
+        taken = f"a broker is already running in {self._home}; stop it, or set EVARIUM_HOME"
+        # A second bind would take the socket from the first broker in silence.
+        with exclusive(bus_folder(self._home) / "broker.lock", otherwise=taken):
+            _raise_descriptor_limit()
+            keyring = Keyring(self._home)
+            context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
+            self._gate = Gate(context, keyring)
+            self._socket = _router(context)
+            events = zmq.EVENT_ACCEPTED | zmq.EVENT_DISCONNECTED
+            self._monitor = wire.monitor(self._socket, events)
+            try:
+                self._bind(keyring)
+                self._serve()
+            finally:
+                self._socket.disable_monitor()
+                self._monitor.close(linger=0)
+                self._socket.close(linger=200)
+                context.term()
+
+    def _bind(self, keyring: Keyring) -> None:
+        # Each endpoint keeps the security options that were set when it was bound.
+        self._socket.zap_domain = LOCAL_DOMAIN
+        self._socket.bind(f"ipc://{socket_path(self._home)}")
+        listening = ""
+        if self._listen:
+            host, port = self._listen
+            self._socket.zap_domain = b"invited"
+            self._socket.curve_secretkey = keyring.secret_key
+            self._socket.curve_server = True
+            self._socket.ipv6 = host.startswith("[")
+            try:
+                ip = host if host.startswith("[") else socket.gethostbyname(host)
+                self._socket.bind(f"tcp://{ip}:{port or '*'}")
+            except (zmq.ZMQError, OSError) as error:
+                cause = str(error.strerror).partition(" (addr")[0]
+                raise OSError(f"cannot listen on {host}:{port}: {cause}") from None
+            self.port = int(self._socket.get_string(zmq.LAST_ENDPOINT).rpartition(":")[2])
+            listening = f"{host}:{self.port}"
+        write_privately(listening_file(self._home), listening.encode())
+        self.is_listening = True
+        log.info("broker listening", home=str(self._home), tcp=listening or None)
+
+    def _serve(self) -> None:
+        hurry_until = next_round = 0.0
+        round_ms = _ROUND_MS
+        while not self._stopping:
+            self._read_message()
+            now = time.monotonic()
+            if self._outbox.is_moving:
+                self._outbox.is_moving = False
+                hurry_until = now + _ROUND_MS / 1000
+            if now < hurry_until or round_ms != _ROUND_MS:
+                self._outbox.retry()
+                round_ms = _HURRIED_ROUND_MS if now < hurry_until else _ROUND_MS
+                self._socket.rcvtimeo = round_ms
+            if now >= next_round:
+                next_round = now + _ROUND_MS / 1000
+                self._keep_house(now)
+
+    def _read_message(self) -> None:
+        try:
+            route = wire.receive(self._socket)
+        except zmq.Again:
+            return
+        first = self._socket.recv(copy=False)
+        payload, is_too_large = self._read_payload(len(first)) if first.more else ([], False)
+        peer = self._peers.get(route)
+        # A client may choose its routing id, such as that of a peer who has just left.
+        user = str(first.get("User-Id"))
+        if peer is None or peer.user != user:
+            peer = self._meet(route, user, first.get(zmq.SRCFD))
+            if peer is None:
+                return
+        if peer in self._leaving:
+            self._leaving[peer] = False
+        header = None
+        try:
+            header = read_header(first.bytes)
+            if is_too_large:
+                raise TooLarge(f"a message is at most 16 MiB, in {MAX_FRAMES} frames")
+            if not payload:
+                raise Malformed("a message needs a body frame after its header")
+            self._reception.receive(peer, header, payload)
+        except BusError as error:
+            self._board.reject(peer, header, error)
+
+    def _read_payload(self, size: int) -> tuple[list[bytes], bool]:
+        """The frames after the header, and whether they were too much to keep."""
+        frames: list[bytes] = []
+        is_too_large = False
+        while True:
+            frame = wire.receive(self._socket)
+            size += len(frame)
+            is_too_large = size > MAX_MESSAGE_BYTES or len(frames) + 2 > MAX_FRAMES
+            if not is_too_large:
+                frames.append(frame)
+            if not wire.has_more(self._socket):
+                return frames, is_too_large
+
+    def _meet(self, route: bytes, user: str, descriptor: int) -> Peer | None:
+        self._follow_connections()  # first, since descriptors are reused
+        if route in self._peers:
+            self._forget(self._peers[route])
+        grant = self._gate.grant(user)
+        if grant is None:
+            if descriptor in self._connections and self._connections[descriptor] is None:
+                _hang_up(descriptor)
+            return None
+        peer = self._peers[route] = Peer(route, user, grant)
+        if descriptor not in self._connections:
+            self._leaving[peer] = False
+        elif self._connections[descriptor] is None:
+            self._connections[descriptor] = peer
+        # Else it spoke late, through a descriptor since reused: the first send finds it gone.
+        return peer
+
+    def _follow_connections(self) -> None:
+        while wire.is_readable(self._monitor):
+            event = recv_monitor_message(self._monitor)
+            descriptor = int(event["value"])
+            if event["event"] == zmq.EVENT_ACCEPTED:
+                self._connections[descriptor] = None
+            elif peer := self._connections.pop(descriptor, None):
+                self._leaving.setdefault(peer, False)
+
+    def _keep_house(self, now: float) -> None:
+        # What a peer sent just before it left may still be queued, so wait until it falls quiet.
+        for peer, is_quiet in list(self._leaving.items()):
+            if is_quiet:
+                self._forget(peer)
+            else:
+                self._leaving[peer] = True
+        self._follow_connections()
+        if (stamp := self._gate.refresh()) != self._keys_stamp:
+            self._keys_stamp = stamp
+            self._expel_revoked()
+        self._reception.settle_claims()
+        self._outbox.retry()
+        if self._outbox.dropped and now >= self._report_at:
+            log.warning("slow readers had no room", messages=self._outbox.dropped)
+            self._outbox.dropped, self._report_at = 0, now + _REPORT_SECONDS
+
+    def _expel_revoked(self) -> None:
+        self._follow_connections()
+        for descriptor, peer in self._connections.items():
+            if peer and not self._gate.grant(peer.user):
+                _hang_up(descriptor)
+        for peer in [peer for peer in self._peers.values() if not self._gate.grant(peer.user)]:
+            self._forget(peer)
+
+    def _forget(self, peer: Peer) -> None:
+        self._reception.see_off(peer)
+        self._outbox.forget(peer)
+        self._leaving.pop(peer, None)
+        if self._peers.get(peer.route) is peer:
+            del self._peers[peer.route]
+
+    def _try_send(self, peer: Peer, frames: Frames) -> bool:
+        try:
+            return wire.try_send(self._socket, [peer.route, *frames])
+        except zmq.ZMQError as error:
+            if error.errno != zmq.EHOSTUNREACH:
+                raise
+            self._leaving.setdefault(peer, False)
+            return True
+
+
+def listening_file(home: Path) -> Path:
+    """Holds the HOST:PORT that the latest broker listened on, or nothing, for `evarium invite`."""
+    return bus_folder(home) / "listening"
+
+
+def _router(context: zmq.Context[zmq.Socket[bytes]]) -> zmq.Socket[bytes]:
+    router = context.socket(zmq.ROUTER)
+    router.router_mandatory = True
+    router.zap_enforce_domain = True
+    router.sndhwm = router.rcvhwm = _QUEUED_MESSAGES
+    router.maxmsgsize = MAX_MESSAGE_BYTES + _CURVE_OVERHEAD
+    router.rcvtimeo = _ROUND_MS
+    router.backlog = 1024
+    router.handshake_ivl = 10_000
+    router.tcp_keepalive = 1
+    router.tcp_keepalive_idle = router.tcp_keepalive_cnt = 5
+    router.tcp_keepalive_intvl = 1
+    return router
+
+
+def _hang_up(descriptor: int) -> None:
+    """ZeroMQ cannot drop one peer of a ROUTER, but it notices when the connection is shut."""
+    with contextlib.suppress(OSError), socket.socket(fileno=os.dup(descriptor)) as connection:
+        connection.shutdown(socket.SHUT_RDWR)
+
+
+def _raise_descriptor_limit() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = MOST_AGENTS + 200
+    if 0 <= soft < wanted:
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (wanted if hard < 0 else min(wanted, hard), hard)
+        )

@@ -1,0 +1,31 @@
+"""What the commands that use the bus share."""
+
+import secrets
+from collections.abc import Awaitable, Callable
+from typing import Annotated, TypeVar
+
+import typer
+
+from evarium.agents import Agent
+from evarium.agents.event_loop import run_main
+
+Result = TypeVar("Result")
+
+BrokerOption = Annotated[
+    str | None,
+    typer.Option("--broker", metavar="URL", help="An invite; else EVARIUM_BROKER, else local."),
+]
+NameArgument = Annotated[str, typer.Argument(help="An agent's name, as `evarium ls` shows it.")]
+TimeoutOption = Annotated[
+    float, typer.Option("--timeout", min=0.001, max=86400, help="Seconds to wait for the answer.")
+]
+
+
+def on_bus(broker: str | None, job: Callable[[Agent], Awaitable[Result]]) -> Result:
+    """Join under a passing name, do `job`, and leave."""
+
+    async def visit() -> Result:
+        async with Agent(f"cli-{secrets.token_hex(3)}", register=False, broker=broker) as agent:
+            return await job(agent)
+
+    return run_main(visit())

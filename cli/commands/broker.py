@@ -1,0 +1,23 @@
+import signal
+from typing import Annotated
+
+import typer
+
+from evarium.broker.address import parse_host
+from evarium.broker.home import home_folder
+from evarium.broker.server import Broker
+from evarium.cli.lifeline import hold_lifeline
+
+ListenOption = Annotated[
+    str | None,
+    typer.Option(metavar="HOST:PORT", help="Also accept invited guests over TCP, encrypted."),
+]
+
+
+def command(listen: ListenOption = None) -> None:
+    """Run the broker alone."""
+    broker = Broker(home_folder(), parse_host(listen) if listen else None)
+    for stop_signal in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop_signal, lambda *_: broker.stop())
+    hold_lifeline()
+    broker.run()
