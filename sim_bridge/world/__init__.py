@@ -5,9 +5,14 @@ Metres and radians; heading 0 is +x and turns are counter-clockwise. This module
 """
 
 from evarium.sim_bridge.world.camera import Camera
-from evarium.sim_bridge.world.floor import reachable_centres, reachable_floor, start_pose
+from evarium.sim_bridge.world.floor import (
+    check_on_floor,
+    reachable_centres,
+    reachable_floor,
+    start_pose,
+)
 from evarium.sim_bridge.world.loading import BUILT_IN, load_world
-from evarium.sim_bridge.world.model import MAX_STEP, MAX_TURN, RADIUS, Pose, World, WorldError
+from evarium.sim_bridge.world.model import MAX_STEP, MAX_TURN, RADIUS, Door, Pose, World, WorldError
 
 __all__ = [
     "BUILT_IN",
@@ -15,9 +20,11 @@ __all__ = [
     "MAX_TURN",
     "RADIUS",
     "Camera",
+    "Door",
     "Pose",
     "World",
     "WorldError",
+    "check_on_floor",
     "load_world",
     "reachable_centres",
     "reachable_floor",

@@ -4,8 +4,12 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evarium.sim_bridge.world.model import Floats
+
+Scan = tuple[NDArray[np.float32], NDArray[np.bool_]]
+"""Ranges, and which of them end on an avatar: a row for each camera, a column for each pixel."""
 
 
 @dataclass(frozen=True)
@@ -34,3 +38,7 @@ class Camera:
     def corrections(self) -> Floats:
         """Each pixel's range over its depth along the axis (equation 3.2)."""
         return np.sqrt(1 + self.offsets**2)
+
+
+def pose_rows(poses: Floats) -> Floats:
+    return np.array(poses, dtype=np.float64, order="C").reshape(-1, 3)

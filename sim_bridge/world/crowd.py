@@ -5,8 +5,8 @@ import math
 import numpy as np
 import shapely
 
-from evarium.sim_bridge.world.contact import NO_AVATAR, first_contact, wall_clearance
-from evarium.sim_bridge.world.floor import reachable_centres, start_pose
+from evarium.sim_bridge.world.contact import NO_AVATAR, first_contact
+from evarium.sim_bridge.world.floor import TOUCH, check_on_floor, start_pose
 from evarium.sim_bridge.world.model import (
     MAX_STEP,
     MAX_TURN,
@@ -37,12 +37,32 @@ class Crowd:
         self.poses: Floats = np.empty((0, 3))
         """One row `x, y, heading` for each of `names`."""
         self.collisions: dict[str, int] = {}
-        self._grid = index_walls(world.walls)
+        self.closed_doors = [name for name, door in world.doors.items() if not door.starts_open]
+        self._grid = index_walls(world.walls_with(self.closed_doors))
         self._rows: dict[str, int] = {}
         self._idle_from: dict[str, int] = {}
 
     def __contains__(self, name: str) -> bool:
         return name in self._rows
+
+    @property
+    def walls(self) -> Floats:
+        """The world's walls and its closed doors: what a scanner should see now."""
+        return self._grid.walls
+
+    def set_door(self, name: str, *, open: bool) -> None:
+        """Open or close a door. It does not close on an avatar."""
+        if name not in self.world.doors:
+            raise WorldError(f"{self.world.name} has no door called {name!r}")
+        if open == (name not in self.closed_doors):
+            return
+        if open:
+            self.closed_doors.remove(name)
+        elif blockers := self._in_doorway(name):
+            raise WorldError(f"{blockers[0]} is standing in the doorway")
+        else:
+            self.closed_doors.append(name)
+        self._grid = index_walls(self.world.walls_with(self.closed_doors))
 
     def advance(self) -> None:
         self.tick += 1
@@ -56,7 +76,7 @@ class Crowd:
             raise WorldError(f"{name} is already in the world")
         x, y, heading = map(float, pose or self.start)
         if pose is not None:
-            self._check_on_floor(x, y)
+            check_on_floor(self.world, x, y, self.radius)
         if pose is None or not is_free(self._grid, self.poses, x, y, self.radius):
             spot = clear_spot(self._grid, self.poses, x, y, self.radius)
             if spot is None:
@@ -99,12 +119,10 @@ class Crowd:
             if other != row and distances[other] <= within
         ]
 
-    def _check_on_floor(self, x: float, y: float) -> None:
-        # A body may rest against a wall, where the outline of the floor is only approximate.
-        floor = reachable_centres(self.world, self.radius)
-        fits = wall_clearance(self._grid, x, y, self.radius) >= self.radius - 1e-6
-        if not (fits and shapely.dwithin(floor, shapely.Point(x, y), self.radius / 20)):
-            reachable_centres(self.world, self.radius, (x, y))  # raises, and names the cause
+    def _in_doorway(self, door: str) -> list[str]:
+        line = shapely.linestrings(np.reshape(self.world.doors[door].segment, (2, 2)))
+        distances = shapely.distance(line, shapely.points(self.poses[:, :2]))
+        return [self.names[row] for row in np.flatnonzero(distances < self.radius - TOUCH)]
 
     def _slide(self, row: int, dx: float, dy: float, pushers: tuple[int, ...]) -> bool:
         collided = False

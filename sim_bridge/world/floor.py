@@ -1,7 +1,8 @@
-"""Where a body can go, from the true geometry."""
+"""Where a body can go, from the true geometry, with every door open."""
 
 from functools import lru_cache
 
+import numpy as np
 import shapely
 from shapely.ops import polylabel
 
@@ -9,6 +10,8 @@ from evarium.sim_bridge.world.model import RADIUS, Pose, World, WorldError
 
 # Arcs are drawn as chords, which stray by 0.12% of the radius at this many to a quarter circle.
 _ARC_STEPS = 16
+TOUCH = 1e-6
+"""Rounding may leave a body that rests against something this far inside it."""
 
 
 def wall_lines(world: World) -> shapely.MultiLineString:
@@ -37,13 +40,18 @@ def reachable_centres(
     for region in _open_regions(world, radius):
         if region.intersects(point):
             return region
-    if world.solid.intersects(point):
-        cause = "is inside a wall"
-    elif wall_lines(world).distance(point) <= radius:
-        cause = f"is within {radius:g} m of a wall, so a body does not fit there"
+    raise _misplaced(world, point, radius)
+
+
+def check_on_floor(world: World, x: float, y: float, radius: float = RADIUS) -> None:
+    """Raise, naming the cause, unless a body can stand there. It may rest against a wall."""
+    point = shapely.Point(x, y)
+    if world.all_floor:  # which spares a large map the outlines of its regions
+        enclosed = shapely.box(*world.bounds).contains(point) and not world.solid.intersects(point)
     else:
-        cause = "is not enclosed by walls"
-    raise WorldError(f"the point {x:g},{y:g} {cause}")
+        enclosed = shapely.dwithin(_open_regions(world, radius), point, radius / 20).any()
+    if not enclosed or _clearance(world, x, y) < radius - TOUCH:
+        raise _misplaced(world, point, radius)
 
 
 def reachable_floor(
@@ -58,10 +66,27 @@ def _open_regions(world: World, radius: float) -> list[shapely.Polygon]:
     """The enclosed, separate regions in which a body's centre can be."""
     lines = shapely.get_parts(shapely.line_merge(wall_lines(world)))
     too_close = shapely.union_all(shapely.buffer(lines, radius, quad_segs=_ARC_STEPS))
-    frame = shapely.box(*world.bounds).buffer(2 * radius, join_style="mitre")
-    shapely.prepare(world.solid)
+    frame = shapely.box(*np.add(world.bounds, np.multiply((-1, -1, 1, 1), 2 * radius)))
     return [
         region
         for region in shapely.get_parts(frame.difference(too_close))
         if region.bounds != frame.bounds and not world.solid.contains(region.point_on_surface())
     ]
+
+
+def _clearance(world: World, x: float, y: float) -> float:
+    begins, runs = world.walls[:, :2] - (x, y), world.walls[:, 2:] - world.walls[:, :2]
+    shares = -(begins * runs).sum(axis=1) / np.maximum((runs * runs).sum(axis=1), 1e-30)
+    return float(np.hypot(*(begins + shares.clip(0, 1)[:, None] * runs).T).min())
+
+
+def _misplaced(world: World, point: shapely.Point, radius: float) -> WorldError:
+    if world.solid.intersects(point):
+        cause = "is inside a wall"
+    elif _clearance(world, point.x, point.y) <= radius:
+        cause = f"is within {radius:g} m of a wall, so a body does not fit there"
+    elif not shapely.box(*world.bounds).contains(point):
+        cause = "is outside the world, which spans {:g},{:g} to {:g},{:g}".format(*world.bounds)
+    else:
+        cause = "is not enclosed by walls"
+    return WorldError(f"the point {point.x:g},{point.y:g} {cause}")

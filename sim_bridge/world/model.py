@@ -1,8 +1,10 @@
 """What a world is, whatever file it came from."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -14,10 +16,23 @@ Floats = NDArray[np.float64]
 RADIUS = 0.2
 MAX_STEP = 0.1
 MAX_TURN = math.radians(10)
+EYE_HEIGHT = 0.5
+"""How far above a mesh's floor bodies touch it and cameras see it."""
 
 
 class WorldError(ValueError):
     """A world cannot be read, or has no room for what is asked of it."""
+
+
+@contextmanager
+def naming(where: object) -> Iterator[None]:
+    """Begin any error of reading with the file or line that it is about."""
+    try:
+        yield
+    except OSError as error:
+        raise WorldError(f"{where}: {error.strerror or error}") from None
+    except WorldError as error:
+        raise WorldError(f"{where}: {error}") from None
 
 
 class Pose(NamedTuple):
@@ -26,18 +41,44 @@ class Pose(NamedTuple):
     heading: float = 0.0
 
 
+class Door(NamedTuple):
+    segment: tuple[float, float, float, float]
+    """The wall that it is while closed."""
+    starts_open: bool = True
+
+
+class Mesh(NamedTuple):
+    triangles: NDArray[np.float32]
+    """Shape `n, 3, 3`, in the world's axes, with z up and the floor at z = 0."""
+    cut_walls: int
+    """The world's first walls, this many, are the mesh's slice; the rest close its open edges."""
+
+
 @dataclass(frozen=True, eq=False)
 class World:
     name: str
     walls: Floats
-    """One row `x1, y1, x2, y2` for each segment. Walls have no thickness."""
+    """One row `x1, y1, x2, y2` for each segment, doors apart. Walls have no thickness."""
     places: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     start: Pose | None = None
     """Where avatars appear; `start_pose` chooses a spot if the world names none."""
     solid: shapely.Geometry = field(default_factory=shapely.Polygon)
     """Space that walls enclose but that is not floor, such as the inside of a pillar."""
+    doors: Mapping[str, Door] = field(default_factory=dict)
+    mesh: Mesh | None = None
+    y_down: bool = False
+    """The file's y axis points down the page, so pictures should draw it that way."""
+    all_floor: bool = False
+    """Whatever lies within `bounds` and is not `solid` is enclosed floor."""
 
-    @property
+    def walls_with(self, closed_doors: Collection[str]) -> Floats:
+        """All that stops bodies and sight while these doors are closed."""
+        return np.vstack([self.walls, *(self.doors[name].segment for name in closed_doors)])
+
+    def __post_init__(self) -> None:
+        shapely.prepare(self.solid)
+
+    @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
         """`left, bottom, right, top`."""
         corners = self.walls.reshape(-1, 2)

@@ -6,13 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evarium.sim_bridge.kernel import kernel
-from evarium.sim_bridge.world.camera import Camera
+from evarium.sim_bridge.world.camera import Camera, Scan, pose_rows
 from evarium.sim_bridge.world.contact import time_to_circle
 from evarium.sim_bridge.world.model import RADIUS, Floats
 from evarium.sim_bridge.world.wall_grid import WallGrid, index_walls
-
-Scan = tuple[NDArray[np.float32], NDArray[np.bool_]]
-"""Ranges, and which of them end on an avatar: a row for each camera, a column for each pixel."""
 
 # Walls reach this share past their ends, so that no ray slips between two that meet.
 _OVERHANG = 1e-9
@@ -25,6 +22,10 @@ class RayCaster:
         self._grid = index_walls(walls)
         bearings = self.camera.bearings
         self._rays = np.column_stack([np.cos(bearings), np.sin(bearings)])
+
+    def set_walls(self, walls: Floats) -> None:
+        """Call this with `Crowd.walls` after a door has opened or closed."""
+        self._grid = index_walls(walls)
 
     def scan(self, cameras: Floats, avatars: Floats) -> Scan:
         """What `cameras` see among `avatars`. Both are rows of `x, y, heading`.
@@ -39,10 +40,6 @@ class RayCaster:
             self.radius,
             float(self.camera.far),
         )
-
-
-def pose_rows(poses: Floats) -> Floats:
-    return np.array(poses, dtype=np.float64, order="C").reshape(-1, 3)
 
 
 @kernel

@@ -5,19 +5,21 @@ import re
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
+from typing import TypeVar
 
 import lark
 import numpy as np
 import shapely
 
 from evarium.sim_bridge.world.floor import reachable_centres
-from evarium.sim_bridge.world.model import Pose, World, WorldError
+from evarium.sim_bridge.world.model import Door, Pose, World, WorldError, naming
 
 VERSION = 1
 MAX_COORDINATE = 10_000
 MAX_NAME = 64
 
 Point = tuple[float, float]
+Thing = TypeVar("Thing")
 
 # One line at a time, so that an error can say what that kind of line should look like.
 _GRAMMAR = r"""
@@ -26,6 +28,8 @@ wall: "wall"i point point+
 room: "room"i point point point+
 block: "block"i point point point+
 place: "place"i spot NAME
+door: "door"i point spot NAME
+closed: "closed"i "door"i point spot NAME
 start: "start"i point ("facing"i NUMBER)?
 point: NUMBER "," NUMBER
 spot: NUMBER "," NUMBER  // a rule of its own, so that only here may any text follow
@@ -38,6 +42,8 @@ _SHAPES = {
     "room": "room X,Y X,Y X,Y ...",
     "block": "block X,Y X,Y X,Y ...",
     "place": "place X,Y NAME",
+    "door": "door X,Y X,Y NAME",
+    "closed": "closed door X,Y X,Y NAME",
     "start": "start X,Y [facing DEGREES]",
 }
 _COMMENT = re.compile(r"(^|\s)#.*")
@@ -52,10 +58,8 @@ def parse_world(text: str, name: str) -> World:
     _check_header(lines[0][1] if lines else "")
     draft = _Draft()
     for number, statement in lines[1:]:
-        try:
+        with naming(f"line {number}"):
             draft.add(statement)
-        except WorldError as error:
-            raise WorldError(f"line {number}: {error}") from None
     return draft.finish(name)
 
 
@@ -80,11 +84,21 @@ def _point(tree: lark.Tree[lark.Token]) -> Point:
     return x, y
 
 
+def _add_named(things: dict[str, tuple[str, Thing]], kind: str, name: str, thing: Thing) -> None:
+    name = " ".join(name.split())
+    if len(name) > MAX_NAME or not name.isprintable():
+        raise WorldError(f"a {kind}'s name is at most {MAX_NAME} printable characters")
+    if name.casefold() in things:
+        raise WorldError(f"there is already a {kind} called {name!r}")
+    things[name.casefold()] = name, thing
+
+
 @dataclass
 class _Draft:
     walls: list[tuple[float, ...]] = field(default_factory=list)
     blocks: list[shapely.Geometry] = field(default_factory=list)
     places: dict[str, tuple[str, Point]] = field(default_factory=dict)  # by folded name
+    doors: dict[str, tuple[str, Door]] = field(default_factory=dict)
     start: Pose | None = None
 
     def add(self, statement: str) -> None:
@@ -99,7 +113,12 @@ class _Draft:
             ) from None
         points = [_point(part) for part in parts if isinstance(part, lark.Tree)]
         if kind == "place":
-            self._add_place(str(parts[1]), points[0])
+            _add_named(self.places, "place", str(parts[1]), points[0])
+        elif kind in ("door", "closed"):
+            if points[0] == points[1]:
+                raise WorldError("this door has no width")
+            door = Door((*points[0], *points[1]), starts_open=kind == "door")
+            _add_named(self.doors, "door", str(parts[2]), door)
         elif kind == "start":
             self._set_start(points[0], float(str(parts[1])) if parts[1:] else 0.0)
         else:
@@ -113,14 +132,6 @@ class _Draft:
             raise WorldError("this wall has no length")
         self.walls += segments
 
-    def _add_place(self, name: str, point: Point) -> None:
-        name = " ".join(name.split())
-        if len(name) > MAX_NAME or not name.isprintable():
-            raise WorldError(f"a place's name is at most {MAX_NAME} printable characters")
-        if name.casefold() in self.places:
-            raise WorldError(f"there is already a place called {name!r}")
-        self.places[name.casefold()] = name, point
-
     def _set_start(self, point: Point, degrees: float) -> None:
         if self.start is not None:
             raise WorldError("there is already a start")
@@ -132,13 +143,10 @@ class _Draft:
         if not self.walls:
             raise WorldError("there are no walls; begin with a line like 'room 0,0 9,0 9,9 0,9'")
         places = dict(self.places.values())
-        world = World(
-            name, np.array(self.walls), places, self.start, shapely.union_all(self.blocks)
-        )
-        try:
+        solid, doors = shapely.union_all(self.blocks), dict(self.doors.values())
+        world = World(name, np.array(self.walls), places, self.start, solid, doors)
+        with naming("no place to start"):
             reachable = reachable_centres(world)
-        except WorldError as error:
-            raise WorldError(f"no place to start: {error}") from None
         shapely.prepare(reachable)
         for place, (x, y) in places.items():
             if not shapely.intersects_xy(reachable, x, y):
