@@ -17,6 +17,7 @@ from evarium.protocols.envelope import Count
 WORLD = Protocol("world", 1, "Avatars that walk, see who is near, and talk to them.")
 TICKS_PER_SECOND = 30
 TALK_RANGE = 5.0
+MAX_LOOK = 32
 
 Name = Annotated[str, Meta(max_length=64)]
 Coordinate = Annotated[float, Meta(ge=-1e9, le=1e9)]
@@ -144,7 +145,7 @@ class Heard(Message):
 class Enter(Request[Entered]):
     """Get an avatar. One that is in the world, or lost its agent, keeps its pose."""
 
-    look: Annotated[str, Meta(max_length=32, description="A word that viewers may draw.")] = ""
+    look: Annotated[str, Meta(max_length=MAX_LOOK, description="A word for viewers to draw.")] = ""
     pose: Annotated[
         Pose | None, Meta(description="Where a new avatar stands, if a body can; else the start.")
     ] = None

@@ -1,0 +1,127 @@
+import math
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import shapely
+
+from evarium.agents.renderer.backends import MOST_WALLS_IN_SOFTWARE, check_choice, open_backend
+from evarium.agents.renderer.gl_context import open_context
+from evarium.agents.renderer.scene import Scene
+from evarium.agents.renderer.studio import Studio
+from evarium.protocols.world import Avatar, Door, Pose, State
+from evarium.sim_bridge.world import BUILT_IN, Camera, load_world, reachable_centres
+from evarium.sim_bridge.world.crowd import Crowd
+from evarium.sim_bridge.world.raycast import RayCaster
+
+SQUARE = np.array([[0, 0, 10, 0], [10, 0, 10, 10], [10, 10, 0, 10], [0, 10, 0, 0]], float)
+NOBODY = np.empty((0, 3))
+
+
+def scattered(world, count):
+    random, crowd, floor = np.random.default_rng(0), Crowd(world), reachable_centres(world)
+    while len(crowd.names) < count:
+        x, y = random.uniform(world.bounds[:2], world.bounds[2:])
+        if shapely.contains_xy(floor, x, y):
+            crowd.spawn(str(len(crowd.names)), (x, y, random.uniform(-4, 4)))
+    return crowd.poses
+
+
+@pytest.fixture(params=["opengl", "raycast"])
+async def backend(request):
+    opened = await open_backend(request.param, Scene(SQUARE), Camera())
+    assert opened.name == request.param
+    yield opened
+    opened.close()
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("offset", [0, 500_000])
+async def test_opengl_draws_what_the_ray_caster_finds(name, offset):
+    world = load_world(name)
+    walls, poses = world.walls + offset, scattered(world, 200) + np.array([offset, offset, 0])
+    opengl = await open_backend("opengl", Scene(walls), Camera())
+    ranges, marks = opengl.scan(poses, poses)
+    opengl.close()
+    true_ranges, true_marks = RayCaster(walls).scan(poses, poses)
+    errors = np.abs(ranges - true_ranges)
+    assert ranges.dtype == np.float32
+    assert np.percentile(errors, 99) < 0.002
+    assert (errors > 0.05).mean() < 0.002
+    assert 0.1 < true_marks.mean() < 0.9
+    assert (marks != true_marks).mean() < 0.002
+
+
+def test_a_flat_wall_gives_the_corrections_of_equations_3_2_and_3_3(backend):
+    pitch = math.tan(math.radians(60) / 2) / (128 / 2)
+    corrections = [math.sqrt(1 + ((pixel - 63.5) * pitch) ** 2) for pixel in range(128)]
+    (ranges,), _ = backend.scan([(6, 5, 0)], NOBODY)
+    assert ranges == pytest.approx(4 * np.array(corrections), abs=1e-4)
+
+
+def test_the_z_buffer_through_equation_3_1_agrees_with_linear_depth():
+    context, world = open_context(), load_world("courtyard")
+    from evarium.agents.renderer.gl_scanner import OpenGLScanner
+
+    scanner, poses = OpenGLScanner(context, Scene(world.walls), Camera()), scattered(world, 50)
+    ranges, _ = scanner.scan(poses, poses)
+    assert np.abs(scanner.z_buffer_ranges() - ranges).max() < 0.01
+    scanner.close()
+
+
+def test_the_batch_can_grow_and_shrink(backend):
+    poses = np.array([(1 + row, 5, 0) for row in range(8)], float)
+    for count in (1, 8, 0, 3):
+        ranges, _ = backend.scan(poses[:count], NOBODY)
+        assert ranges[:, 64] == pytest.approx(10 - poses[:count, 0], abs=1e-3)
+
+
+def test_a_studio_draws_only_who_is_wanted_and_follows_doors_and_moves(backend):
+    def middle_range(tick, x, closed):
+        avatars = [Avatar("bob", "", Pose(1, 1)), Avatar("ann", "", Pose(x, 5))]
+        (line,) = studio.scanlines(State(tick, "id", avatars, closed), {"ann", "nobody"}).values()
+        assert (line.tick, line.pose) == (tick, Pose(x, 5))
+        assert line.bearings == pytest.approx(Camera().bearings)
+        return round(float(line.ranges[64]), 2)
+
+    studio = Studio("id", [Door("gate", (5, 4, 5, 6), True)], backend, Camera())
+    states = [(2, []), (2, []), (2, ["gate"]), (3, ["gate"]), (3, [])]
+    assert [middle_range(tick, *state) for tick, state in enumerate(states)] == [8, 8, 3, 2, 7]
+
+
+async def test_a_world_too_large_for_software_opengl_goes_to_the_ray_caster(monkeypatch):
+    monkeypatch.setattr("evarium.agents.renderer.backends._SOFTWARE_DEVICES", ("",))
+    walls = np.tile(SQUARE, (MOST_WALLS_IN_SOFTWARE // 4 + 1, 1))
+    backend = await open_backend("auto", Scene(walls), Camera())
+    assert (backend.name, "too many" in backend.detail) == ("raycast", True)
+
+
+def test_an_unknown_backend_is_refused():
+    with pytest.raises(ValueError, match="auto, opengl, raycast"):
+        check_choice("vulkan")
+
+
+SCAN = """
+import asyncio, sys
+from evarium.agents.renderer import backends, gl_context, scene
+from evarium.sim_bridge.world import Camera, load_world
+
+if sys.argv[1] == "window":
+    gl_context.HeadlessContext = gl_context.HiddenWindow
+walls = load_world("courtyard").walls
+backend = asyncio.run(backends.open_backend("auto", scene.Scene(walls), Camera()))
+print(backend.name, round(float(backend.scan([(2, 23, 0)], [])[0][0, 64]), 2), backend.detail)
+"""
+
+
+def test_without_a_driver_the_ray_caster_serves_and_says_why():
+    no_driver = {**os.environ, "__EGL_VENDOR_LIBRARY_FILENAMES": os.devnull}
+    said = subprocess.check_output([sys.executable, "-c", SCAN, "egl"], env=no_driver, text=True)
+    assert said.startswith("raycast 9.5 no OpenGL 3.3 context")
+
+
+def test_a_hidden_window_serves_as_on_macos():
+    command = ["xvfb-run", "-a", sys.executable, "-c", SCAN, "window"]
+    assert subprocess.check_output(command, text=True).startswith("opengl 9.5 ")
