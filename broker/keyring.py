@@ -80,6 +80,13 @@ class Keyring:
                 invites.append(Invite(host, port, name, broker_key, z85.decode(secret)))
         return invites
 
+    def holds(self, invite: Invite) -> bool:
+        keys = self._read()
+        admitted = keys.invites.get(invite.name)
+        public_key = zmq.curve_public(z85.encode(invite.secret_key)).decode()
+        is_for_this_broker = z85.encode(invite.broker_key).decode() == keys.public_key
+        return is_for_this_broker and admitted is not None and admitted.public_key == public_key
+
     def revoke(self, names: Iterable[str]) -> None:
         with self._editing() as keys:
             for name in dict.fromkeys(names):

@@ -58,9 +58,7 @@ class Broker:
         self._stopping = True
 
     def run(self) -> None:
-        taken = f"a broker is already running in {self._home}; stop it, or set EVARIUM_HOME"
-        # A second bind would take the socket from the first broker in silence.
-        with exclusive(bus_folder(self._home) / "broker.lock", otherwise=taken):
+        with broker_lock(self._home):
             _raise_descriptor_limit()
             keyring = Keyring(self._home)
             context: zmq.Context[zmq.Socket[bytes]] = zmq.Context()
@@ -223,6 +221,12 @@ class Broker:
                 raise
             self._leaving.setdefault(peer, False)
             return True
+
+
+def broker_lock(home: Path) -> contextlib.AbstractContextManager[None]:
+    """A second bind would take the socket from the first broker in silence."""
+    taken = f"a broker is already running in {home}; stop it, or set EVARIUM_HOME for another"
+    return exclusive(bus_folder(home) / "broker.lock", otherwise=taken)
 
 
 def listening_file(home: Path) -> Path:

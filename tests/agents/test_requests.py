@@ -178,7 +178,7 @@ def test_mistakes_in_declaring_are_named():
     agent = Agent("fine")
     with pytest.raises(DeclarationError, match="cannot name an agent"):
         Agent("Not Fine")
-    with pytest.raises(DeclarationError, match="PROTOCOL.verb"):
+    with pytest.raises(DeclarationError, match=r"PROTOCOL\.verb"):
         agent.on(Forecast)(lambda: None)
     with pytest.raises(DeclarationError, match="request, sender, owner"):
         agent.on(Wait)(lambda a, b, c, d: None)

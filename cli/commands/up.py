@@ -1,0 +1,54 @@
+import contextlib
+import sys
+from typing import Annotated
+
+import typer
+
+from evarium.agents import Agent
+from evarium.agents.event_loop import run_main
+from evarium.agents.loading import built_in_kinds
+from evarium.broker.address import parse_host
+from evarium.broker.home import bus_folder, home_folder
+from evarium.broker.locks import exclusive
+from evarium.broker.server import broker_lock, listening_file
+from evarium.cli.commands.broker import ListenOption
+from evarium.cli.launcher import Launcher, Service, StartFailed
+from evarium.cli.output import note, print_text
+from evarium.protocols.envelope import BROKER
+
+_KINDS = ("directory", "world", "renderer", "mapper")
+
+
+def command(
+    world: Annotated[
+        str, typer.Option(help="courtyard, office, maze, or a world file.")
+    ] = "courtyard",
+    listen: ListenOption = None,
+) -> None:
+    """Start the broker and the built-in agents, and restart any that die."""
+    if listen:
+        parse_host(listen)
+    broker = Service(BROKER, ["broker", *([f"--listen={listen}"] if listen else [])])
+    options = {"world": [f"--world={world}"]}
+    agents = [
+        Service(kind, ["agent", kind, *options.get(kind, [])])
+        for kind in _KINDS
+        if kind in built_in_kinds()
+    ]
+
+    async def announce(_agent: Agent) -> None:
+        print_text(f"Evarium is up: {', '.join(service.name for service in agents)}.")
+        if address := listening_file(home).read_text():
+            print_text(f"Guests can join at {address}; admit them with `evarium invite NAME`.")
+        print_text("In another terminal, try `evarium chat mapper`. Ctrl-C stops everything.")
+
+    home = home_folder()
+    taken = f"Evarium is already up in {home}; stop it, or set EVARIUM_HOME for another"
+    with exclusive(bus_folder(home) / "up.lock", otherwise=taken):
+        with broker_lock(home):
+            note("Starting. A first run compiles the simulators, and takes longer.")
+        try:
+            with contextlib.suppress(KeyboardInterrupt):
+                run_main(Launcher(broker, agents).run(announce))
+        except StartFailed as failure:
+            sys.exit(failure.status)

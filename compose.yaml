@@ -1,0 +1,105 @@
+# `docker compose up` starts what `./run up` starts. See docs/compose.md.
+name: evarium
+
+x-service: &service
+  build: .
+  init: true
+  restart: unless-stopped
+  mem_limit: 512m
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+
+x-agent: &agent
+  <<: *service
+  environment: &agent-environment
+    EVARIUM_BROKER_FILE: /invite/url
+  depends_on:
+    keys:
+      condition: service_completed_successfully
+    broker:
+      condition: service_started
+
+x-health: &health
+  interval: 30s
+  timeout: 10s
+  retries: 3
+  start_period: 60s
+
+services:
+  # Makes the keys on the first start. Each agent's volume gets that agent's invite and no other.
+  keys:
+    <<: *service
+    restart: "no"
+    network_mode: none
+    command:
+      - invite
+      - --operator
+      - --host=broker:7770
+      - --save=/invites/{name}/url
+      - directory
+      - world
+      - renderer
+      - mapper
+    volumes:
+      - broker-state:/state
+      - directory-invite:/invites/directory
+      - world-invite:/invites/world
+      - renderer-invite:/invites/renderer
+      - mapper-invite:/invites/mapper
+
+  broker:
+    <<: *service
+    command: [broker, --listen=0.0.0.0:7770]
+    mem_limit: 1g
+    environment:
+      EVARIUM_HOST: ${EVARIUM_BIND:-127.0.0.1}
+    ports: ["${EVARIUM_BIND:-127.0.0.1}:7770:7770"]
+    volumes: [broker-state:/state]
+    ulimits:
+      nofile: 16384
+    healthcheck:
+      <<: *health
+      test: [CMD, evarium, ping, broker]
+
+  directory:
+    <<: *agent
+    command: [agent, directory]
+    volumes: [directory-invite:/invite:ro]
+    healthcheck:
+      <<: *health
+      test: [CMD, evarium, ping, directory]
+
+  world:
+    <<: *agent
+    command: [agent, world, "--world=${EVARIUM_WORLD:-courtyard}"]
+    mem_limit: 2g
+    volumes: [world-invite:/invite:ro]
+    healthcheck:
+      <<: *health
+      test: [CMD, evarium, ping, world]
+
+  renderer:
+    <<: *agent
+    command: [agent, renderer]
+    mem_limit: 2g
+    volumes: [renderer-invite:/invite:ro]
+    healthcheck:
+      <<: *health
+      test: [CMD, evarium, ping, renderer]
+
+  mapper:
+    <<: *agent
+    command: [agent, mapper]
+    mem_limit: 2g
+    volumes: [mapper-invite:/invite:ro, mapper-state:/state]
+    healthcheck:
+      <<: *health
+      test: [CMD, evarium, ping, mapper]
+
+volumes:
+  broker-state:
+  mapper-state:
+  directory-invite:
+  world-invite:
+  renderer-invite:
+  mapper-invite:

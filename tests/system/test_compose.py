@@ -1,0 +1,71 @@
+import json
+import re
+
+import yaml
+
+from evarium.agents.testing import eventually
+from support.compose import Composition, load_services
+from support.reference import REPOSITORY
+
+SERVICES = load_services()
+LASTING = {name: each for name, each in SERVICES.items() if each["restart"] != "no"}
+
+
+def test_every_lasting_service_is_checked_restarted_and_capped():
+    for name, service in LASTING.items():
+        assert service["healthcheck"]["test"], name
+        assert service["restart"] == "unless-stopped", name
+        assert service["mem_limit"], name
+
+
+def test_ports_are_published_on_loopback_until_one_variable_says_otherwise():
+    ports = [port for service in SERVICES.values() for port in service.get("ports", [])]
+    assert ports
+    assert all(port.startswith("127.0.0.1:") for port in ports)
+    opened = load_services(variables={"EVARIUM_BIND": "192.0.2.7"})
+    changed = [
+        name for name in SERVICES if opened[name].get("ports") != SERVICES[name].get("ports")
+    ]
+    assert changed == ["broker"]
+
+
+def test_an_agent_mounts_its_own_invite_and_never_the_keys():
+    for name, service in LASTING.items():
+        sources = {volume.split(":")[0] for volume in service.get("volumes", [])}
+        assert len({source for source in sources if source.endswith("-invite")}) <= 1, name
+        assert ("broker-state" in sources) == (name == "broker")
+
+
+def test_volumes_are_declared_and_mounted_on_folders_that_the_user_owns():
+    declared = yaml.safe_load((REPOSITORY / "compose.yaml").read_text())["volumes"]
+    dockerfile = (REPOSITORY / "Dockerfile").read_text()
+    owned = re.search(r"install -d .*?\n\n", dockerfile, re.DOTALL)[0].split()
+    for service in SERVICES.values():
+        for source, target, *_ in (volume.split(":") for volume in service.get("volumes", [])):
+            assert source in declared
+            assert target in owned
+    assert re.search(r"^USER [1-9]", dockerfile, re.MULTILINE)
+
+
+async def test_the_services_run_over_curve_through_to_a_chat_reply(tmp_path):
+    async with Composition(tmp_path) as system:
+        await system.up()
+        for name in system.services.keys() & LASTING:
+            await eventually(lambda name=name: system.is_healthy(name))
+        invited = await system.exec("broker", "evarium", "invite", "ada", "--json")
+        url = json.loads(invited.stdout)["invites"]["ada"]
+        assert url.startswith(f"evarium://127.0.0.1:{system.port(7770)}/")
+
+        async def mapper_says_where_it_is():
+            ask = ("evarium", "chat", "mapper", "-m", "where are you?", "--broker", url)
+            return re.search(r"\d, ?-?\d", (await system.exec("directory", *ask)).stdout)
+
+        await eventually(mapper_says_where_it_is)
+
+        # A second start keeps the keys.
+        invite_file = tmp_path / "volumes/mapper-invite/url"
+        before = invite_file.read_text()
+        await system.down()
+        await system.up("keys", "broker")
+        assert system.processes["keys"].wait(60) == 0
+        assert invite_file.read_text() == before
