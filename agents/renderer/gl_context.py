@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Protocol
+from typing import Any, Protocol
 
 
 class NoOpenGL(ValueError):
@@ -64,7 +64,7 @@ class HeadlessContext:
         no_surface = self._egl.EGL_NO_SURFACE
         self._egl.eglMakeCurrent(self._display, no_surface, no_surface, context)
 
-    def _attributes(self, *pairs: tuple[int, int]) -> object:
+    def _attributes(self, *pairs: tuple[int, int]) -> Any:
         values = [value for pair in pairs for value in pair] + [self._egl.EGL_NONE]
         return (self._egl.EGLint * len(values))(*values)
 

@@ -1,6 +1,7 @@
 """Scanlines drawn by OpenGL: every camera is one row of a single picture."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,7 +67,7 @@ class OpenGLScanner:
 
     def scan(self, cameras: Floats, avatars: Floats) -> Scan:
         cameras, avatars = pose_rows(cameras), pose_rows(avatars)
-        pixels = np.empty((len(cameras), self.camera.width, 2), np.float32)
+        pixels: Any = np.empty((len(cameras), self.camera.width, 2), np.float32)
         if len(cameras):
             self._draw(cameras, avatars)
             GL.glReadPixels(0, 0, self.camera.width, self._rows, GL.GL_RG, GL.GL_FLOAT, pixels)
@@ -76,7 +77,7 @@ class OpenGLScanner:
     def z_buffer_ranges(self) -> Floats:
         """The last scan's ranges by way of the Z-buffer, which is coarser: a cross-check."""
         self._context.make_current()
-        z = np.empty((self._rows, self.camera.width), np.float32)
+        z: Any = np.empty((self._rows, self.camera.width), np.float32)
         GL.glReadPixels(0, 0, self.camera.width, self._rows, GL.GL_DEPTH_COMPONENT, GL.GL_FLOAT, z)
         depths = depth_from_z(z.astype(np.float64), NEAR, self.camera.far)
         return np.minimum(depths * self.camera.corrections, self.camera.far)
@@ -91,7 +92,7 @@ class OpenGLScanner:
         positions, headings = cameras[:, :2] - self._origin, cameras[:, 2]
         _upload(self._cameras, np.column_stack([positions, np.cos(headings), np.sin(headings)]))
         self._avatars.load(_quads(np.tile(avatars[:, :2] - self._origin, 2)))
-        GL.glClearBufferfv(GL.GL_COLOR, 0, np.array([self.camera.far, 0, 0, 0], np.float32))
+        GL.glClearBufferfv(GL.GL_COLOR, 0, (GL.GLfloat * 4)(self.camera.far))
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
         self._walls.draw(self._rows)
         self._avatars.draw(self._rows)

@@ -104,7 +104,7 @@ def _roomiest_cell(floor: Cells, radius: float, has_margin: bool) -> tuple[int, 
         open_space, _ = ndimage.label(floor)
         indoors = sizes.copy()
         indoors[regions[open_space == open_space[0, 0]]] = 0
-        if indoors.max() * 10 > sizes[best]:  # less is a hollow obstacle, not a building
+        if indoors.max() * 20 > sizes[best]:  # less is a hollow obstacle, not a building
             best = indoors.argmax()
     room[regions != best] = 0
     row, column = np.unravel_index(room.argmax(), room.shape)

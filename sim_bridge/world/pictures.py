@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from evarium.sim_bridge.world.cells import check_size, world_from_cells
 from evarium.sim_bridge.world.model import World, WorldError
@@ -36,7 +36,7 @@ def read_picture(path: Path) -> tuple[Bytes, Bytes]:
             shades, opacity = _channels(ImageOps.exif_transpose(picture))
         except Image.DecompressionBombError:
             raise WorldError("the picture is past the limit of 64 million cells") from None
-        except Image.UnidentifiedImageError:
+        except UnidentifiedImageError:
             raise WorldError("this is not a PNG, PGM, BMP, JPEG, TIFF or GIF picture") from None
         except WorldError:
             raise

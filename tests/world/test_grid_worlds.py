@@ -1,0 +1,202 @@
+import math
+
+import numpy as np
+import pytest
+import shapely
+from PIL import Image, ImageDraw
+
+from evarium.sim_bridge.world import WorldError, check_on_floor, load_world, reachable_floor
+from evarium.sim_bridge.world.cells import world_from_cells
+from evarium.sim_bridge.world.moving_ai import Scenario, load_scenarios
+
+MAP = "type octile\nheight 3\nwidth 5\nmap\n.@..G\n.TS.W\n@@...\n"
+SCEN = "version 1\n0\tsome folder/a.map\t5\t3\t2\t0\t4\t2\t3.41421356\n"
+YAML = """image: room.pgm
+resolution: 0.5
+origin: [10, 20, 0]
+negate: 0
+occupied_thresh: 0.65
+free_thresh: 0.25
+"""
+
+
+def floor_of(world):
+    return shapely.box(*world.bounds).difference(world.solid)
+
+
+def written(folder, name, text):
+    (folder / name).write_bytes(text.encode())
+    return folder / name
+
+
+def refusal(load, *arguments, **options):
+    with pytest.raises(WorldError) as error:
+        load(*arguments, **options)
+    assert "\n" not in str(error.value)
+    return str(error.value)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_walls_and_solid_match_random_cells_at_any_origin(seed):
+    random = np.random.default_rng(seed)
+    cells = random.random(random.integers(3, 25, 2)) < random.uniform(0.4, 0.9)
+    x, y, yaw = random.uniform(-3, 3, 3) * (seed % 2)
+    world = world_from_cells("w", cells, 0.5, (x, y, yaw))
+    rows, columns = np.indices(cells.shape) + 0.5
+    centres = complex(x, y) + 0.5 * (columns + 1j * rows) * np.exp(1j * yaw)
+    assert world.solid.is_valid
+    assert (shapely.contains_xy(floor_of(world), centres.real, centres.imag) == cells).all()
+    padded = np.pad(cells, 1)
+    sides = sum(np.diff(padded, axis=axis).sum() for axis in (0, 1))
+    assert np.hypot(*(world.walls[:, 2:] - world.walls[:, :2]).T).sum() == pytest.approx(sides / 2)
+    check_on_floor(world, *world.start[:2])
+
+
+def test_a_moving_ai_map_is_closed_and_starts_in_its_largest_region(tmp_path):
+    world = load_world(written(tmp_path, "a.map", MAP))
+    assert (world.bounds, world.y_down, floor_of(world).area) == ((0, 0, 5, 3), True, 10)
+    assert reachable_floor(world).area == pytest.approx(8, abs=0.1)
+    assert world.solid.contains(shapely.Point(4.5, 1.5))  # the water
+
+
+def test_a_map_and_its_scenarios_saved_another_way_read_the_same(tmp_path):
+    def retyped(text):
+        return "\ufeff\n" + text.upper().replace("\t", "  ").replace("\n", " \r\n\r\n")
+
+    clean = load_world(written(tmp_path, "a.map", MAP))
+    other = load_world(written(tmp_path, "B.MAP", retyped(MAP)))
+    assert np.array_equal(clean.walls, other.walls)
+    for text in (SCEN, retyped(SCEN)):
+        scenarios = load_scenarios(written(tmp_path, "a.scen", text), clean)
+        assert scenarios == [Scenario((2.5, 0.5), (4.5, 2.5), 3.41421356)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (MAP[:-6], "says 3 rows, but there are 2; the file is cut short"),
+        (MAP[:-3], "line 7 has 3 cells"),
+        (MAP[:20], "begins with the lines"),
+        (MAP.replace("G", "#"), "line 5: '#' is not one of"),
+        (MAP.replace("width 5", "width five"), "no line like 'width 32'"),
+        (MAP.replace("3", "9000").replace("5", "9000"), "limit of 64 million cells"),
+        ("height 1\nwidth 1\nmap\n@", "no cell of it is free"),
+    ],
+)
+def test_a_bad_map_names_its_cause(tmp_path, text, cause):
+    assert cause in refusal(load_world, written(tmp_path, "a.map", text))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (SCEN[10:], "version 1"),
+        (SCEN[:10], "no scenarios"),
+        (SCEN[:-14], "line 2: expected bucket"),
+        (SCEN.replace("4\t2", "1\t1"), "line 2: goal: the point 1.5,1.5 is inside a wall"),
+        (SCEN.replace("2\t0", "9\t0"), "start: the point 9.5,0.5 is outside the world"),
+        (SCEN.replace("5\t3", "4\t3"), "for a map of 4 x 3"),
+    ],
+)
+def test_a_bad_scenario_names_its_cause(tmp_path, text, cause):
+    world = load_world(written(tmp_path, "a.map", MAP))
+    assert cause in refusal(load_scenarios, written(tmp_path, "a.scen", text), world)
+
+
+def ros_map(folder, pixels, text=YAML, image="room.pgm"):
+    Image.fromarray(np.asarray(pixels, np.uint8)).save(folder / image)
+    return written(folder, "room.yaml", text.replace("room.pgm", image))
+
+
+@pytest.mark.parametrize(
+    ("change", "free"),
+    [
+        (("", ""), [255, 254, 200]),
+        (("0.25", "0.196"), [255, 254]),
+        (("negate", "mode: scale\nnegate"), [255, 254, 205, 200]),
+        (("negate", "mode: Raw\nnegate"), [20, 0]),
+        (("negate: 0", "negate: true"), [55, 20, 0]),
+    ],
+)
+def test_which_shades_of_a_ros_map_are_floor(tmp_path, change, free):
+    shades = [255, 254, 205, 200, 128, 55, 50, 20, 0]
+    world = load_world(ros_map(tmp_path, [shades], YAML.replace(*change)))
+    is_floor = shapely.contains_xy(floor_of(world), 10.25 + 0.5 * np.arange(len(shades)), 20.25)
+    assert np.compress(is_floor, shades).tolist() == free
+
+
+@pytest.mark.parametrize(("yaw", "centre"), [(0, (11.25, 20.75)), (math.pi / 2, (9.25, 21.25))])
+def test_a_ros_map_hangs_from_its_bottom_left_corner(tmp_path, yaw, centre):
+    text = YAML.replace("20, 0]", f"20, {yaw}]")
+    world = load_world(ros_map(tmp_path, [[0, 0, 254], [0, 0, 0]], text))
+    assert world.start[:2] == pytest.approx(centre)
+
+
+def test_what_is_not_opaque_in_a_ros_map_is_solid(tmp_path):
+    pixels = [[(254, 254, 254, 255), (254, 254, 254, 254)]]
+    assert load_world(ros_map(tmp_path, pixels, image="room.png")).bounds == (10, 20, 10.5, 20.5)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (("image: room", "image: gone"), "its image gone.pgm: No such file"),
+        (("image: room.pgm", "image: room.yaml"), "not a PNG, PGM"),
+        (("resolution: 0.5\n", ""), "missing required field `resolution`"),
+        (("0.5", "0,5"), "resolution"),
+        (("0.5", ".nan"), "resolution"),
+        (("0.5", "0.01"), "no floor is wide enough"),
+        (("0]", "0"), "not YAML at line 4"),
+        (("negate", "mode: binary\nnegate"), "trinary, scale, raw"),
+    ],
+)
+def test_a_bad_ros_map_names_its_cause(tmp_path, change, cause):
+    assert cause in refusal(load_world, ros_map(tmp_path, [[254]], YAML.replace(*change)))
+
+
+@pytest.mark.parametrize("image", ["room.pgm", "room.png"])
+def test_a_picture_that_is_cut_short_says_so(tmp_path, image):
+    path = ros_map(tmp_path, np.random.default_rng(0).integers(0, 256, (50, 50)), image=image)
+    (tmp_path / image).write_bytes((tmp_path / image).read_bytes()[:900])
+    assert "cut short" in refusal(load_world, path)
+
+
+@pytest.mark.parametrize("side", [8001, 50_000])
+def test_a_huge_picture_is_refused_from_its_header(tmp_path, side):
+    path = written(tmp_path, "huge.pgm", f"P5\n{side} {side}\n255\n")
+    assert "limit of 64 million cells" in refusal(load_world, path)
+
+
+def test_a_ros_picture_given_alone_points_to_its_yaml(tmp_path):
+    ros_map(tmp_path, [[254]])
+    assert "give room.yaml" in refusal(load_world, tmp_path / "room.pgm")
+
+
+def plan(paper):
+    """A tinted room of 5 by 3 m in the top left corner of a sheet that is far larger."""
+    picture = Image.new("RGBA", (300, 200), paper)
+    ImageDraw.Draw(picture).rectangle((10, 10, 113, 73), "wheat", "navy", 2)
+    return picture
+
+
+@pytest.mark.parametrize(
+    "picture",
+    [
+        plan("white").convert("RGB"),
+        plan("white").convert("P", palette=Image.Palette.ADAPTIVE),
+        plan("white").convert("1", dither=Image.Dither.NONE),
+        plan((0, 0, 0, 0)),
+        Image.fromarray(np.asarray(plan("white").convert("L")).astype(np.uint16) * 257),
+    ],
+    ids=lambda picture: picture.mode,
+)
+def test_a_floor_plan_starts_indoors_in_any_kind_of_png(tmp_path, picture):
+    picture.save(tmp_path / "plan.png")
+    indoors = reachable_floor(load_world(tmp_path / "plan.png"))
+    assert indoors.bounds == pytest.approx((0.6, 6.4, 5.6, 9.4))
+    assert load_world(tmp_path / "plan.png", resolution=0.1).bounds == (0, 0, 30, 20)
+
+
+def test_options_for_another_kind_of_world_are_refused():
+    assert "only a mesh" in refusal(load_world, "office", floor=3)
+    assert "only a floor plan" in refusal(load_world, "office", resolution=0.1)
