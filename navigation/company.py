@@ -90,11 +90,11 @@ class Company:
         breaks = (np.diff(pixels) > 1) | (np.abs(np.diff(ranges)) > radius)
         for arc in np.split(hits, np.flatnonzero(breaks) + 1):
             if len(arc):
-                centre = _centre_behind(complex(arc[0]), complex(arc[len(arc) // 2]), radius)
+                centre = centre_behind(complex(arc[0]), complex(arc[len(arc) // 2]), radius)
                 yield complex(sight.x, sight.y) + centre
 
 
-def _centre_behind(left: complex, right: complex, radius: float) -> complex:
+def centre_behind(left: complex, right: complex, radius: float) -> complex:
     """The centre of a disc, from two points of its rim as seen from the origin."""
     middle, chord = (left + right) / 2, right - left
     outward = chord * 1j if abs(chord) > radius / 100 else middle

@@ -21,7 +21,7 @@ _FORESIGHT = 1.2
 _PATIENCE_TICKS = 60
 _AT_A_CORNER = 0.02
 # The parts of the body's rim that a step can push into something outside the view.
-_FLANKS = np.exp(1j * np.radians([-80, -60, -40, 40, 60, 80]))
+_FLANKS = 1.05 * np.exp(1j * np.radians([-100, -85, -70, -55, -40, 40, 55, 70, 85, 100]))
 # Somebody who crosses the path keeps a constant bearing outside the view, so in company the
 # head swings from side to side.
 _SWING = math.radians(50)

@@ -41,10 +41,10 @@ class VisionBuffer:
     def update(self, sight: Sight) -> None:
         eye, facing = complex(sight.x, sight.y), _unit(sight.heading)
         carried = self._points - eye
-        out_of_view = np.abs(np.angle(carried / facing)) > self._build.view_angle / 2
+        carried = carried[~self._are_seen_through(carried / facing, sight)]
         walls = (sight.ranges < self._reach) & ~sight.avatars
         fresh = sight.ranges[walls] * np.exp(1j * sight.angles(self._build.view_angle)[walls])
-        self._points = eye + self._nearest_per_segment(np.append(carried[out_of_view], fresh))
+        self._points = eye + self._nearest_per_segment(np.append(carried, fresh))
         self._keep_view(sight, eye, facing)
 
     def has_looked_at(self, points: NDArray[np.complex128]) -> NDArray[np.bool_]:
@@ -52,12 +52,29 @@ class VisionBuffer:
         kept, width = min(self._views, _VIEWS_KEPT), self._ranges.shape[1]
         eyes = self._eyes[:kept]
         relative = (points[:, None] - eyes) / self._facings[:kept]
+        pixels, in_view = self._project(relative, width)
+        ranges = self._ranges[np.arange(kept), pixels]
+        from_here = eyes == complex(*self._last_pose[:2])
+        return (in_view & (from_here | (ranges >= np.abs(relative)))).any(axis=1)
+
+    def _project(
+        self, relative: NDArray[np.complex128], width: int
+    ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+        """The pixels that points in the eye's own axes fall on, and which fall on any."""
         slope = relative.imag / np.maximum(relative.real, 1e-9)
         pixels = width / 2 - slope / pixel_pitch(width, self._build.view_angle)
         in_view = (pixels >= 0) & (pixels < width)
-        ranges = self._ranges[np.arange(kept), np.where(in_view, pixels, 0).astype(int)]
-        from_here = eyes == complex(*self._last_pose[:2])
-        return (in_view & (from_here | (ranges >= np.abs(relative)))).any(axis=1)
+        return (pixels * in_view).astype(int), in_view
+
+    def _are_seen_through(
+        self, relative: NDArray[np.complex128], sight: Sight
+    ) -> NDArray[np.bool_]:
+        # The tip of a wall seen nearly end on falls between two pixels, and must not be forgotten
+        # just as the body comes up to it.
+        ranges = sight.ranges.copy()
+        ranges[1:-1] = np.minimum(np.minimum(ranges[2:], ranges[:-2]), ranges[1:-1])
+        pixels, in_view = self._project(relative, len(ranges))
+        return in_view & (ranges[pixels] > np.abs(relative) + self._build.radius)
 
     def _nearest_per_segment(self, offsets: NDArray[np.complex128]) -> NDArray[np.complex128]:
         distances = np.abs(offsets)

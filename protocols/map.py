@@ -57,6 +57,7 @@ class Map(Message):
     open_points: list[Point]
     """Where the seen floor ends without a wall."""
     finished: bool
+    world_id: str = ""
 
 
 class Route(Message):
@@ -107,6 +108,7 @@ class Grown(Message):
     open_points: list[Point]
     """All of them."""
     finished: bool
+    world_id: str = ""
 
 
 @MAP.topic("heading", stream=True)

@@ -1,0 +1,1 @@
+"""Mapping and goal seeking at full speed: navigators and the simulator in lock step."""
