@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-import structlog
-
 from evarium.agents.handler import Handler
 from evarium.agents.work import Work
 from evarium.broker.connection import Connection
+from evarium.broker.logs import log
 from evarium.protocols import codec, core
 from evarium.protocols.declare import Done, Verb
 from evarium.protocols.envelope import OPERATOR, Header
@@ -25,8 +24,6 @@ from evarium.protocols.repertoire import Repertoire
 # What a handler raises on purpose. An `Absent` from its own request would mislead the asker.
 _DELIBERATE = (Refused, Malformed, Forbidden, Busy, TooLarge)
 Immediate = Callable[[Any, str], object]
-
-log = structlog.get_logger()
 
 
 class Responder:

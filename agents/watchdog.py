@@ -8,13 +8,11 @@ import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import structlog
+from evarium.broker.logs import log
 
 _BEAT_SECONDS = 0.25
 _MISSED_BEATS = 4
 _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
-
-log = structlog.get_logger()
 
 
 @contextmanager

@@ -5,16 +5,13 @@ import contextlib
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any, TypeVar
 
-import structlog
-
+from evarium.broker.logs import log
 from evarium.protocols.errors import BusError
 
 Result = TypeVar("Result")
 Job = Callable[[], Awaitable[object]]
 
 _RETRY_SECONDS = 0.5
-
-log = structlog.get_logger()
 
 
 class Work:
@@ -38,7 +35,7 @@ class Complaints:
     """Logs one job's failures, without repeating itself."""
 
     def __init__(self, agent: str, job: str) -> None:
-        self._log = log.bind(agent=agent, job=job)
+        self._names = {"agent": agent, "job": job}
         self._last = ""
 
     def add(self, error: Exception) -> None:
@@ -46,9 +43,9 @@ class Complaints:
             return
         self._last = repr(error)
         if isinstance(error, BusError):
-            self._log.warning("interrupted", cause=str(error))
+            log.warning("interrupted", cause=str(error), **self._names)
         else:
-            self._log.error("failed", exc_info=error)
+            log.error("failed", exc_info=error, **self._names)
 
 
 async def persist(job: Job, complaints: Complaints) -> None:

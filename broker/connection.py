@@ -13,11 +13,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-import structlog
-
 from evarium.broker.address import Address, Invite
 from evarium.broker.batches import Batcher
 from evarium.broker.link import HandshakeFailed, Link, no_broker
+from evarium.broker.logs import log
 from evarium.broker.subscription import Subscriptions
 from evarium.protocols import bus, codec, core
 from evarium.protocols.declare import Request, Topic, verb_of
@@ -33,8 +32,6 @@ _RETRY_SECONDS = (0.05, 0.1, 0.2, 0.4)
 _PING_SECONDS = 1.0
 _SILENT_PINGS = 3
 _WINDOW = 64  # requests under way to one agent, well below what the broker allows
-
-log = structlog.get_logger()
 
 
 class Connection:

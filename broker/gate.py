@@ -2,17 +2,15 @@
 
 import threading
 
-import structlog
 import zmq
 from zmq.utils import z85
 
 from evarium.broker.keyring import Grant, Keyring, KeyringError
+from evarium.broker.logs import log
 from evarium.protocols.envelope import OPERATOR
 
 LOCAL_DOMAIN = b"local"
 LOCAL_USER = "local"  # no key is this short
-
-log = structlog.get_logger()
 
 
 class Gate:

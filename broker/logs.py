@@ -2,7 +2,7 @@
 
 import os
 import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from evarium.protocols.text import printable
 
@@ -41,3 +41,17 @@ def configure_logging() -> None:
         # Looked up on each line, since the chat client redirects it round its prompt.
         logger_factory=lambda *_: structlog.WriteLogger(sys.stderr),
     )
+
+
+class _LazyLog:
+    """A structlog logger, imported at its first line: that import is a third of `evarium ls`."""
+
+    def __getattr__(self, method: str) -> Any:
+        import structlog
+
+        if not structlog.is_configured():
+            configure_logging()
+        return getattr(structlog.get_logger(), method)
+
+
+log = _LazyLog()

@@ -11,7 +11,6 @@ import socket
 import time
 from pathlib import Path
 
-import structlog
 import zmq
 from zmq.utils.monitor import recv_monitor_message
 
@@ -20,6 +19,7 @@ from evarium.broker.gate import LOCAL_DOMAIN, Gate
 from evarium.broker.home import bus_folder, socket_path, write_privately
 from evarium.broker.keyring import Keyring
 from evarium.broker.locks import exclusive
+from evarium.broker.logs import log
 from evarium.broker.outbox import Frames, Outbox
 from evarium.broker.peer import Peer
 from evarium.broker.reception import MOST_AGENTS, Reception
@@ -32,8 +32,6 @@ _HURRIED_ROUND_MS = 1  # while a backlog is draining
 _QUEUED_MESSAGES = 32  # per peer and direction, inside libzmq
 _CURVE_OVERHEAD = 64
 _REPORT_SECONDS = 10.0
-
-log = structlog.get_logger()
 
 
 class Broker:

@@ -5,8 +5,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Any, Generic, NamedTuple, Self, TypeVar
 
-import structlog
-
+from evarium.broker.logs import log
 from evarium.protocols import codec
 from evarium.protocols.envelope import BROKER, MAX_MESSAGE_BYTES, Header, patterns_matching
 from evarium.protocols.errors import Malformed
@@ -15,8 +14,6 @@ Item = TypeVar("Item")
 
 _ROOM = 4 * MAX_MESSAGE_BYTES
 _BOOKKEEPING_BYTES = 300
-
-log = structlog.get_logger()
 
 
 class _Batch(NamedTuple):
@@ -39,6 +36,7 @@ class Subscription(Generic[Item]):
         self.pattern = pattern
         self.topic = ""  # of the item last taken, with its key
         self.missed = 0
+        self.last_malformed: Malformed | None = None
         self._table = table
         self._batch_type = Any if item is Any else list[item]
         self._version = version
@@ -110,6 +108,7 @@ class Subscription(Generic[Item]):
             if not isinstance(items, list):
                 raise Malformed("an event's body must be a list of items")
         except Malformed as error:
+            self.last_malformed = error
             log.warning("bad event", publisher=self.publisher, topic=header.topic, cause=str(error))
             return
         self.topic = header.topic

@@ -11,6 +11,9 @@ from evarium.cli import commands
 from evarium.cli.output import fail
 from evarium.protocols.errors import BusError, Forbidden, Malformed, TooLarge, UnknownVerb
 
+# These log only through the bus's lazy logger, and so can skip importing structlog.
+_QUICK_COMMANDS = ("ls", "ping", "describe", "call", "watch", "invite")
+
 
 def build_app(wanted: str | None) -> typer.Typer:
     """Import only the command that was asked for, so that each starts quickly."""
@@ -33,8 +36,10 @@ def build_app(wanted: str | None) -> typer.Typer:
 
 
 def main() -> None:
-    configure_logging()
-    app = build_app(sys.argv[1] if len(sys.argv) > 1 else None)
+    wanted = sys.argv[1] if len(sys.argv) > 1 else None
+    if wanted not in _QUICK_COMMANDS:
+        configure_logging()
+    app = build_app(wanted)
     try:
         sys.exit(app(prog_name="evarium", standalone_mode=False))
     except typer.Abort:

@@ -103,4 +103,4 @@ def test_listing_loads_nothing_heavy():
     script = "import sys, evarium.cli.main, evarium.cli.commands.ls; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
     assert "zmq" in loaded.split()
-    assert not {"numba", "numpy", "OpenGL", "scipy"} & set(loaded.split())
+    assert not {"numba", "numpy", "OpenGL", "scipy", "structlog"} & set(loaded.split())
