@@ -7,16 +7,15 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-import structlog
-
 from evarium.agents.conversation import Conversation
 from evarium.agents.event_loop import run_main
 from evarium.agents.handler import Handler
 from evarium.agents.member import Member
 from evarium.agents.threads import any_thread
+from evarium.agents.walking import Target, Walk
 from evarium.agents.watchdog import watching_for_blocks
 from evarium.agents.work import Complaints, persist, repeat
-from evarium.broker.logs import configure_logging
+from evarium.broker.logs import log
 from evarium.protocols import core, directory
 from evarium.protocols.chat import Say
 from evarium.protocols.declare import DeclarationError, Message, Protocol, Request, verb_of
@@ -24,13 +23,11 @@ from evarium.protocols.errors import Absent, BusError, Busy, TimedOut, Unreachab
 
 if TYPE_CHECKING:
     from evarium.agents.body import Body
+    from evarium.agents.walking.walker import Walker
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Decorator = Callable[[Function], Function]
 
 _LOOKUP_SECONDS = 20.0
-
-log = structlog.get_logger()
 
 
 class Agent(Member):
@@ -59,16 +56,22 @@ class Agent(Member):
         self._registers = register
         self._registering: asyncio.Task[None] | None = None
         self._body: Body | None = None
+        self._walker: Walker | None = None
         if avatar is not None:
             self._embody(avatar)
 
     @property
     def body(self) -> "Body":
         if self._body is None:
-            raise DeclarationError(f'{self.name} has no body; give it one with avatar="a look"')
+            raise self._bodiless()
         return self._body
 
-    def on(self, request: type[Request[Any]]) -> Decorator[Function]:
+    @property
+    def destination(self) -> str | None:
+        """Where `walk_to` is taking it, if anywhere."""
+        return self._walker.destination if self._walker else None
+
+    def on(self, request: type[Request[Any]]) -> Callable[[Function], Function]:
         """Answer a verb with `handler(request, sender, owner)`. Raise `Refused` to say no."""
 
         def add(function: Function) -> Function:
@@ -79,9 +82,14 @@ class Agent(Member):
         return add
 
     def chat(self, function: Function) -> Function:
-        """Answer chat with what `handler(text, sender)` returns, if anything."""
+        """Answer chat with what `handler(text, sender)` returns, if anything.
+
+        With an avatar it also answers those nearby who say its name aloud.
+        """
         self._open_chat()
         self._conversation.answer_with(function)
+        if self._body:
+            self.task(self._overhear)
         return function
 
     def hear(self, function: Function) -> Function:
@@ -101,7 +109,7 @@ class Agent(Member):
         self._add_duty(lambda: persist(job, Complaints(self.name, handler.name)), handler.name)
         return function
 
-    def every(self, seconds: float) -> Decorator[Function]:
+    def every(self, seconds: float) -> Callable[[Function], Function]:
         """Run `handler()` on joining and then every `seconds`. A failure is logged."""
         if not isinstance(seconds, int | float) or not seconds > 0:
             raise DeclarationError("every() needs a number of seconds above 0: @agent.every(5)")
@@ -114,7 +122,9 @@ class Agent(Member):
 
         return add
 
-    def listen(self, publisher: str, item: type[Message], *, key: str = "") -> Decorator[Function]:
+    def listen(
+        self, publisher: str, item: type[Message], *, key: str = ""
+    ) -> Callable[[Function], Function]:
         """Pass each item of a topic, in order, to `handler(item)`. A failure is logged."""
 
         def add(function: Function) -> Function:
@@ -142,6 +152,24 @@ class Agent(Member):
     async def ask(self, to: str, text: str, *, timeout: float = 60.0) -> str:
         """Send a line of chat and return its first answer."""
         return await self._conversation.ask(to, text, timeout)
+
+    @any_thread
+    async def walk_to(
+        self, target: Target, *, within: float | None = None, timeout: float | None = 600.0
+    ) -> Walk:
+        """Walk to a place, an avatar or a point, in place of any walk under way.
+
+        The result is true on arrival, which is being `within` some metres of the target. As text
+        it says how the walk ended.
+        """
+        if self._walker is None:
+            raise self._bodiless()
+        return await self._walker.walk_to(target, within, timeout)
+
+    @any_thread
+    async def stop_walking(self) -> bool:
+        """True if there was a walk to stop."""
+        return self._walker is not None and await self._walker.stop()
 
     @any_thread
     async def find(self, protocol: Protocol | str, version: int | None = None) -> list[str]:
@@ -184,8 +212,6 @@ class Agent(Member):
 
     def run(self) -> None:
         """Run until Ctrl-C or SIGTERM: for a file that is started with `python`."""
-        if not structlog.is_configured():
-            configure_logging()
         try:
             run_main(self.serve())
         except KeyboardInterrupt:
@@ -194,10 +220,20 @@ class Agent(Member):
             sys.exit(f"evarium: {error}")
 
     def _embody(self, look: str) -> None:
-        from evarium.agents.body import Body  # only those with a body need numpy
+        # Only those with a body need numpy.
+        from evarium.agents.talking import TalkingBody
+        from evarium.agents.walking.walker import Walker
 
-        self._body = Body(self, look)
+        self._body = TalkingBody(self, look)
+        self._walker = Walker(self)
         self.task(self._body.run)
+
+    def _bodiless(self) -> DeclarationError:
+        return DeclarationError(f'{self.name} has no body; give it one with avatar="a look"')
+
+    async def _overhear(self) -> None:
+        async for heard in self.body.heard():
+            self._conversation.overhear(heard.text, heard.speaker)
 
     def _open_chat(self) -> None:
         if not self._conversation.is_open:

@@ -1,32 +1,33 @@
 """An agent's side of `chat`.
 
 Two bots cannot answer each other for ever. An answer is never passed to the chat handler, and a
-line said while handling another counts one more hop, up to a limit.
+line said while handling another counts one more hop, up to a limit. Talk aloud carries no count, so
+what is overheard starts at one hop, and what a bot says aloud from then on is marked as an answer.
 """
 
 import asyncio
 import itertools
 import random
+import re
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextvars import ContextVar
 from typing import Any
 
-import structlog
-
 from evarium.agents.handler import Handler
 from evarium.agents.work import Work
+from evarium.broker.logs import log
 from evarium.protocols.chat import MAX_HOPS, MAX_TEXT, Say
 from evarium.protocols.declare import DeclarationError, Done
 from evarium.protocols.errors import BusError, Busy, Refused, TimedOut, TooLarge, UnknownVerb
+
+ANSWER_MARK = "re: "
 
 _LINES_PER_SENDER = 16  # being worked on at once
 _APOLOGY = "Sorry, I failed on that. My log has the details."
 
 # The line being handled, and who said it. Threads and tasks that a handler starts inherit it.
 _handling: ContextVar[tuple[str, Say] | None] = ContextVar("handling", default=None)
-
-log = structlog.get_logger()
 
 
 class Conversation:
@@ -62,6 +63,8 @@ class Conversation:
 
     async def ask(self, to: str, text: str, timeout: float) -> str:
         line = self._compose(text)
+        if line.hops == MAX_HOPS:
+            raise Refused(f"no bot would answer this question: they stop at hop {MAX_HOPS}")
         answer = self._questions[to, line.id] = asyncio.get_running_loop().create_future()
         try:
             await self._send(to, line)
@@ -73,24 +76,27 @@ class Conversation:
             del self._questions[to, line.id]
 
     def receive(self, line: Say, sender: str) -> Done:
-        if answer := self._question_answered_by(line, sender):
-            answer.set_result(line.text)
-            return Done()
-        if not self.is_open and line.reply_to is None:
+        question = self._question_answered_by(line, sender)
+        if not (question or self.is_open or line.reply_to is not None):
             raise UnknownVerb(f"{self._name()} does not chat; `evarium ls` shows who does")
-        if self._unfinished[sender] >= _LINES_PER_SENDER:
+        if not (question or self._has_room_for(sender)):
             raise Busy(f"{self._name()} is still working on your last {_LINES_PER_SENDER} lines")
         for listener in self._listeners:
             self._handle(listener, line, sender, is_answering=False)
-        if line.reply_to is None:
-            self.consider(line, sender)
+        if question:
+            question.set_result(line.text)
+        elif self._answerer and line.reply_to is None and line.hops < MAX_HOPS:
+            self._handle(self._answerer, line, sender, is_answering=True)
         return Done()
 
-    def consider(self, line: Say, sender: str) -> None:
-        """Let the chat handler answer `line`."""
-        has_room = self._unfinished[sender] <= _LINES_PER_SENDER
-        if self._answerer and line.hops < MAX_HOPS and has_room:
-            self._handle(self._answerer, line, sender, is_answering=True)
+    def overhear(self, text: str, speaker: str) -> None:
+        """Let the chat handler answer talk aloud, if that names this agent."""
+        request = addressed_to(self._name(), text)
+        if request is not None and self._answerer and self._has_room_for(speaker):
+            self._handle(self._answerer, Say(request, hops=1), speaker, is_answering=True)
+
+    def _has_room_for(self, sender: str) -> bool:
+        return self._unfinished[sender] < _LINES_PER_SENDER
 
     def _compose(self, text: str) -> Say:
         if len(text) > MAX_TEXT:
@@ -138,6 +144,20 @@ class Conversation:
             log.exception("chat handler failed", agent=self._name(), handler=handler.name)
             return _APOLOGY
         return "" if answer is None else str(answer)
+
+
+def addressed_to(name: str, talk: str) -> str | None:
+    """What `talk` asks of `name`, without the form of address; None if it is not meant for it."""
+    word = rf"(?<![\w-])@?{re.escape(name)}(?![\w-])"
+    if talk.startswith(ANSWER_MARK) or not re.search(word, talk, re.IGNORECASE):
+        return None
+    address = rf"^\s*(?:(?:hey|hi|hello|ok)[ ,]+)?{word}[\s,:!?]*|, ?{word}(?=[?!.]{{0,3}}$)"
+    return re.sub(address, "", talk, count=1, flags=re.IGNORECASE) or "hello"
+
+
+def as_said_aloud(text: str) -> str:
+    handling = _handling.get()
+    return _shortened(ANSWER_MARK + text) if handling and handling[1].hops else text
 
 
 def _shortened(text: str) -> str:

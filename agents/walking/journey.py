@@ -1,0 +1,167 @@
+"""One walk, as a series of legs.
+
+A leg ends on arrival, when it is blocked, when the avatar that it leads to has moved on, or when
+the bus fails it. Each is planned afresh from where the body stands: on a mapper's route if there
+is one, else straight at the goal, and once that has failed by a search of the walker's own.
+"""
+
+import asyncio
+import contextlib
+import math
+from collections.abc import AsyncGenerator
+from typing import TYPE_CHECKING
+
+from evarium.agents.threads import in_thread
+from evarium.agents.walking.goals import Goal, locate
+from evarium.agents.walking.pilots import Pilot, RoutePilot, SearchPilot
+from evarium.agents.walking.report import Ending, GiveUp, spell
+from evarium.navigation.follower import Progress
+from evarium.navigation.motion import Build, Point, Sight
+from evarium.protocols import map as maps
+from evarium.protocols.depth import Scanline
+from evarium.protocols.errors import Absent, BusError, Refused, TimedOut
+
+if TYPE_CHECKING:
+    from evarium.agents.agent import Agent
+
+OUTAGE_SECONDS = 30.0
+ABSENCE_SECONDS = 3.0  # after a restart of the world, avatars come back one by one
+RETRY_SECONDS = 0.2
+_SCANLINE_SECONDS = 3.0
+_ROUTE_SECONDS = 5.0
+_TICKS_BETWEEN_SIGHTINGS = 8
+_BLOCKS_AT_ONE_SPOT = 4
+_SAME_SPOT = 8.0  # radii
+_MOST_OBSTACLES = 64
+
+
+class Journey:
+    def __init__(self, agent: "Agent", goal: Goal) -> None:
+        self.goal = goal
+        self.metres = 0.0
+        self._agent = agent
+        self._body = agent.body
+        self._entry = entry = agent.body.entry
+        self._build = Build(entry.radius, entry.max_step, entry.max_turn)
+        self._route_pilot = RoutePilot(self._build)
+        self._search_pilot: SearchPilot | None = None
+        self._blocked_at: list[Point] = []
+        self._obstacles: list[Point] = []
+        self._last_move_at = self._last_sighting_at = agent.loop.time()
+
+    async def make(self) -> None:
+        """Return on arrival, or raise `GiveUp`."""
+        while True:
+            try:
+                if await self._walk_a_leg():
+                    return
+            except BusError as error:
+                self._last_sighting_at = self._agent.loop.time()
+                if self._agent.loop.time() - self._last_move_at > OUTAGE_SECONDS:
+                    raise GiveUp(Ending.INTERRUPTED, str(error)) from None
+                await asyncio.sleep(RETRY_SECONDS)
+
+    @property
+    def _here(self) -> Point:
+        return self._body.pose.x, self._body.pose.y
+
+    async def _walk_a_leg(self) -> bool:
+        await self._body.ready(timeout=_SCANLINE_SECONDS)
+        if self._body.entry.world_id != self._entry.world_id:
+            raise GiveUp(Ending.INTERRUPTED, "the world was replaced by another")
+        await self._sight_avatar()
+        route = await self._ask_for_route()
+        pilot: Pilot
+        if route or not self._blocked_at:
+            pilot = self._route_pilot
+            pilot.follower.follow(route or [self.goal.spot], self.goal.within)
+        else:
+            pilot = await self._start_search()
+        progress = await self._drive(pilot)
+        if progress is Progress.BLOCKED:
+            await self._note_block(pilot)
+        return progress is Progress.ARRIVED
+
+    async def _start_search(self) -> SearchPilot:
+        if self._search_pilot is None:
+            self._search_pilot = await in_thread(SearchPilot.load, self._agent.name, self._build)
+        self._search_pilot.seek(self.goal.spot, self.goal.within)
+        return self._search_pilot
+
+    async def _drive(self, pilot: Pilot) -> Progress:
+        """Still `WALKING` means that the leg is out of date."""
+        aim, entry, ticks = self.goal.spot, self._body.entry, 0
+        async with contextlib.aclosing(self._body.scanlines()) as scanlines:
+            while self._body.entry is entry:
+                sight = await self._next_sight(scanlines)
+                move = await pilot.step(sight)
+                is_over = pilot.progress is not Progress.WALKING
+                if not is_over:
+                    pose = (await self._body.move(*move)).pose
+                    self.metres += math.dist(sight.position, (pose.x, pose.y))
+                    self._last_move_at = self._agent.loop.time()
+                ticks += 1
+                if is_over or ticks % _TICKS_BETWEEN_SIGHTINGS == 0:
+                    await self._sight_avatar()
+                slack = max(self.goal.within / 2, math.dist(self._here, aim) / 4)
+                if math.dist(self.goal.spot, aim) > slack:
+                    break
+                if is_over:
+                    return pilot.progress
+        return Progress.WALKING
+
+    async def _next_sight(self, scanlines: AsyncGenerator[Scanline, None]) -> Sight:
+        try:
+            async with asyncio.timeout(_SCANLINE_SECONDS):
+                line = await anext(scanlines)
+        except TimeoutError:
+            renderer = self._body.renderer
+            raise TimedOut(f"there is nothing to see by; is {renderer} running?") from None
+        return Sight(line.pose.x, line.pose.y, line.pose.heading, line.ranges, line.avatars)
+
+    async def _sight_avatar(self) -> None:
+        while self.goal.is_avatar:
+            if spot := await locate(self._body, self.goal.name):
+                self.goal.spot, self._last_sighting_at = spot, self._agent.loop.time()
+                return
+            if self._agent.loop.time() - self._last_sighting_at > ABSENCE_SECONDS:
+                raise GiveUp(Ending.UNKNOWN, f"{self.goal.name} has left the world")
+            await asyncio.sleep(RETRY_SECONDS)
+
+    async def _ask_for_route(self) -> list[Point] | None:
+        """None if no mapper knows yet. One whose map is finished has the last word."""
+        try:
+            mappers = await self._agent.find(maps.MAP)
+        except (Absent, TimedOut):
+            return None
+        for mapper in mappers:
+            with contextlib.suppress(BusError):
+                return await self._route_from(mapper)
+        return None
+
+    async def _route_from(self, mapper: str) -> list[Point]:
+        request = maps.FindRoute(self.goal.spot, self._here, self._obstacles[-_MOST_OBSTACLES:])
+        try:
+            return (await self._agent.request(mapper, request, timeout=_ROUTE_SECONDS)).points
+        except Refused as refusal:
+            if self._obstacles:
+                # There is no way round, so see whether they have gone.
+                self._obstacles = []
+                return await self._route_from(mapper)
+            status = await self._agent.request(mapper, maps.GetStatus(), timeout=_ROUTE_SECONDS)
+            if status.finished:
+                raise GiveUp(Ending.UNREACHABLE, str(refusal).rstrip(".")) from None
+            raise
+
+    async def _note_block(self, pilot: Pilot) -> None:
+        here, radius = self._here, self._build.radius
+        self._blocked_at.append(here)
+        neighbours = await self._body.nearby(_SAME_SPOT * radius)
+        others = [each.name for each in neighbours if each.name != self.goal.name]
+        if pilot is self._search_pilot and not others:
+            raise GiveUp(Ending.UNREACHABLE, "no way leads there")
+        tries = sum(math.dist(here, spot) < _SAME_SPOT * radius for spot in self._blocked_at)
+        if pilot is self._search_pilot or tries >= _BLOCKS_AT_ONE_SPOT:
+            cause = f"{others[0]} is in the way" if others else "the way is shut"
+            raise GiveUp(Ending.BLOCKED, f"{cause} at {spell(here)}")
+        self._obstacles += self._route_pilot.follower.obstacles
