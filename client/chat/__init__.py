@@ -1,0 +1,1 @@
+"""Terminal chat: a person's place in the society."""
