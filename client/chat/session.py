@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import difflib
-import math
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
@@ -20,6 +19,7 @@ from evarium.protocols.world import TALK_RANGE
 
 _SURVEY_SECONDS = 1.0
 _WATCH_SECONDS = 0.1
+_ANY_DISTANCE = 1e10
 
 
 class Command(NamedTuple):
@@ -101,7 +101,7 @@ class Session:
         self._require_world()
         return await self.agent.body.places()
 
-    async def avatars(self, within: float = math.inf) -> dict[str, float]:
+    async def avatars(self, within: float = _ANY_DISTANCE) -> dict[str, float]:
         """The others' distances, nearest first."""
         self._require_world()
         return {each.name: each.distance for each in await self.agent.body.nearby(within)}
@@ -170,7 +170,6 @@ class Session:
 
     async def _go(self, target: str) -> None:
         self._require_world()
-        self._notice(f"Setting off for {target[:64]}.")
         walk = await self.agent.walk_to(target)
         self._show(
             Line("notice" if walk or walk.ending is Ending.STOPPED else "problem", str(walk))
