@@ -1,0 +1,30 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evarium.cli.evolving import Progress, WorkersOption, cancel_on_signals, print_result
+from evarium.cli.output import JsonOption
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(help="The run's folder.")],
+    generations: Annotated[
+        int | None, typer.Option(min=0, help="Generations in all, to go further than planned.")
+    ] = None,
+    workers: WorkersOption = None,
+    json: JsonOption = False,
+) -> None:
+    """Continue a run that was stopped, or give it more generations."""
+    from evarium.evolution.run import resume
+
+    with cancel_on_signals() as cancel, Progress() as progress:
+        result = resume(
+            folder,
+            generations=generations,
+            allow_code=True,
+            workers=workers,
+            on_generation=progress,
+            cancel=cancel,
+        )
+    print_result(result, json=json)

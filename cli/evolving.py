@@ -1,0 +1,121 @@
+"""What `evolve` and `resume` share: options, progress, Ctrl-C, and printing the result."""
+
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from evarium.cli.output import fail, note, print_json, print_text
+from evarium.protocols.text import one_line
+
+if TYPE_CHECKING:
+    from evarium.evolution.records import Generation, Result
+
+WorkersOption = Annotated[
+    int | None,
+    typer.Option(min=1, help="Processes that evaluate.  [default: one for each usable CPU]"),
+]
+
+
+@contextmanager
+def cancel_on_signals() -> Iterator[threading.Event]:
+    """The first Ctrl-C or SIGTERM sets the event; a second ends the process at once."""
+    from evarium.evolution.errors import Cancelled
+
+    cancel = threading.Event()
+
+    def stop(number: int, _: FrameType | None) -> None:
+        cancel.set()
+        signal.signal(number, signal.SIG_DFL)
+
+    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield cancel
+    except Cancelled:
+        fail("stopped before the first generation was scored", status=1)
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+class Progress:
+    """One line that is redrawn on a terminal; elsewhere, a line every few seconds."""
+
+    def __init__(self) -> None:
+        self._terminal = sys.stderr.isatty()
+        self._due = 0.0
+        self._unshown: Generation | None = None
+        self._start: tuple[float, int] | None = None
+        self._warned = False
+
+    def __enter__(self) -> "Progress":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._unshown:
+            self._show(self._unshown)
+        if self._terminal and self._start:
+            print(file=sys.stderr)
+
+    def __call__(self, record: "Generation") -> None:
+        self._start = self._start or (time.monotonic(), record.generation)
+        self._unshown = record
+        if record.error and not self._warned:
+            self._warned = True
+            note(f"{chr(10) * self._terminal}a program failed: {one_line(record.error)}")
+        if time.monotonic() >= self._due:
+            self._due = time.monotonic() + (0.1 if self._terminal else 2.0)
+            self._show(record)
+
+    def _show(self, record: "Generation") -> None:
+        self._unshown = None
+        line = (
+            f"generation {record.generation}/{record.generations}  best {record.fitness:.6g}"
+            f"  size {record.size}  evaluations {record.evaluations:,}{self._time_left(record)}"
+        )
+        print(f"\r{line}\x1b[K" if self._terminal else line + "\n", end="", file=sys.stderr)
+        sys.stderr.flush()
+
+    def _time_left(self, record: "Generation") -> str:
+        assert self._start is not None
+        elapsed, done = time.monotonic() - self._start[0], record.generation - self._start[1]
+        if elapsed < 2 or not done or record.solved or record.generation >= record.generations:
+            return ""
+        minutes, seconds = divmod(
+            int(elapsed / done * (record.generations - record.generation)), 60
+        )
+        return f"  {minutes}:{seconds:02} left"
+
+
+def print_result(result: "Result", *, json: bool) -> None:
+    if result.stopped == "cancelled":
+        note(f"stopped; continue with: evarium resume {result.run}")
+    if result.failures:
+        note(f"{result.failures:,} evaluations failed; the last: {one_line(result.error or '')}")
+    if json:
+        print_json(result.flat())
+        return
+    print_text(result.program + "\n")
+    for name, value in result.details.items():
+        several = isinstance(value, list)
+        print_text("\n  ".join([f"{name}:", *map(str, value)]) if several else f"{name}: {value}")
+    if len(result.front) > 1:
+        print_text(f"front: {len(result.front)} programs, which --json lists")
+    print_text(f"{_figures(result.objectives)}, size {result.size}")
+    if result.held_out:
+        print_text(f"held out: {_figures(result.held_out)}")
+    print_text(
+        f"{'solved in' if result.solved else 'best of'} {result.generations} generations,"
+        f" {result.evaluations:,} evaluations, {result.cpu_seconds:.2f} CPU-seconds"
+    )
+    print_text(f"run: {result.run}")
+
+
+def _figures(values: dict[str, float]) -> str:
+    return ", ".join(f"{name} {value:.6g}" for name, value in values.items())

@@ -1,0 +1,57 @@
+"""Cuts calls into chunks for an executor, and retries a failed chunk one call at a time."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from evarium.evolution.errors import RunFailed
+from evarium.evolution.executors import Cancel, Executor
+from evarium.evolution.tasks import Done, Failure, ProblemSpec, Task
+
+CHUNKS_PER_WORKER = 4  # enough to even out slow programs, few enough to keep the overhead low
+START_SECONDS = 600.0  # for importing and compiling
+
+
+class Dispatcher:
+    def __init__(
+        self, executor: Executor, problem: ProblemSpec, timeout: float, cancel: Cancel
+    ) -> None:
+        self._executor = executor
+        self._problem = problem
+        self._timeout = timeout
+        self._cancel = cancel
+        self.cpu_seconds = 0.0  # spent by the workers
+
+    def warm_up(self) -> None:
+        """Have the workers build the problem, so that one that cannot fails before the run."""
+        tasks = [Task(self._problem, "warm_up", [])] * max(1, self._executor.workers)
+        for outcome in self._executor.run(tasks, START_SECONDS, self._cancel):
+            if isinstance(outcome, Failure):
+                raise RunFailed(f"a worker cannot load the problem: {outcome.error}")
+
+    def map(self, method: str, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
+        length = math.ceil(len(calls) / (CHUNKS_PER_WORKER * max(1, self._executor.workers))) or 1
+        chunks = [list(calls[start : start + length]) for start in range(0, len(calls), length)]
+        outcomes = self._run(method, chunks)
+        # A lone call is retried too, since its worker may have died through no fault of its own.
+        suspects = [
+            [call]
+            for chunk, outcome in zip(chunks, outcomes, strict=True)
+            if isinstance(outcome, Failure)
+            for call in chunk
+        ]
+        retried = (o.results[0] if isinstance(o, Done) else o for o in self._run(method, suspects))
+        results: list[Any] = []
+        for chunk, outcome in zip(chunks, outcomes, strict=True):
+            results += (
+                outcome.results if isinstance(outcome, Done) else [next(retried) for _ in chunk]
+            )
+        return results
+
+    def _run(self, method: str, chunks: list[list[tuple[Any, ...]]]) -> list[Done | Failure]:
+        if not chunks:
+            return []
+        tasks = [Task(self._problem, method, chunk) for chunk in chunks]
+        outcomes = self._executor.run(tasks, self._timeout, self._cancel)
+        self.cpu_seconds += sum(o.cpu_seconds for o in outcomes if isinstance(o, Done))
+        return outcomes

@@ -1,0 +1,40 @@
+"""What can go wrong in evolution. Each `BadInput` is one line that names the cause."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class BadInput(ValueError):
+    """A setting, a file or a run folder that cannot be used."""
+
+
+class ProgramError(BadInput):
+    """Program text that does not parse. Lines and columns count from 1."""
+
+    def __init__(self, message: str, line: int = 1, column: int = 1) -> None:
+        super().__init__(message, line, column)
+        self.message, self.line, self.column = message, line, column
+
+    def __str__(self) -> str:
+        return f"line {self.line}, column {self.column}: {self.message}"
+
+    @classmethod
+    def at(cls, text: str, offset: int, message: str) -> "ProgramError":
+        return cls(message, text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset))
+
+
+class RunFailed(OSError):
+    """The run cannot go on: every fitness call failed, or the store cannot be written."""
+
+
+class Cancelled(Exception):
+    """Unwinds a generation that was cancelled part-way; the run loop catches it."""
+
+
+def suggestion(wrong: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name: the nearest right one, or else the choices."""
+    names = {name.lower(): name for name in known}
+    if nearest := difflib.get_close_matches(wrong[:100].lower(), names, n=1):
+        return f"did you mean {names[nearest[0]]}?"
+    listed = sorted(names.values())
+    return f"choose from {', '.join(listed[:60])}{', ...' if len(listed) > 60 else ''}"

@@ -1,0 +1,91 @@
+"""A problem with all its settings checked and filled in: everything that decides a result."""
+
+import ast
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from evarium.evolution import settings
+from evarium.evolution.errors import BadInput
+from evarium.evolution.problem import Problem
+from evarium.evolution.problems import problem_class
+from evarium.evolution.representation import Representation
+from evarium.evolution.settings import EngineSettings, Settings
+from evarium.evolution.tasks import ProblemSpec
+
+
+class Experiment:
+    """Raises `BadInput` for a wrong name or setting. File settings are contents here, not paths.
+
+    `allow_code` admits the problems that run a user's Python: never set it for a message.
+    """
+
+    def __init__(
+        self, name: str, values: Mapping[str, Any] | None = None, *, allow_code: bool = False
+    ) -> None:
+        kind = problem_class(name, allow_code=allow_code)
+        values = dict(values or {})
+        if kind.suffix_setting and (suffix := name.partition(":")[2]):
+            values[kind.suffix_setting] = suffix
+        settings.check_names(values, *_groups(kind))
+        self.name = name
+        self.problem = kind(settings.convert(values, kind.Settings))
+        values = {**self.problem.defaults, **values}
+        self.engine = settings.convert(values, EngineSettings)
+        self._variation = settings.convert(values, kind.Representation.Settings)
+
+    def representation(self) -> Representation[Any]:
+        return self.problem.Representation(self.problem, self._variation)
+
+    def settings(self) -> dict[str, Any]:
+        """Every setting, defaults included, so that a later release resumes the same run."""
+        groups = (self.engine, self._variation, self.problem.settings)
+        return {name: value for g in groups for name, value in msgspec.to_builtins(g).items()}
+
+    def spec(self) -> ProblemSpec:
+        return ProblemSpec(self.name, msgspec.json.encode(self.problem.settings))
+
+
+def build_problem(spec: ProblemSpec) -> Problem[Any]:
+    kind = problem_class(spec.name, allow_code=True)
+    return kind(msgspec.json.decode(spec.settings, type=kind.Settings))
+
+
+def settings_schema(name: str) -> dict[str, Any]:
+    """The JSON Schema of all of a problem's settings, with that problem's defaults."""
+    kind = problem_class(name)
+    summary = (kind.__doc__ or "").strip().partition("\n")[0]
+    return {"title": name, "description": summary, **settings.schema(_groups(kind), kind.defaults)}
+
+
+def read_inputs(
+    name: str, values: Mapping[str, Any], folder: Path = Path()
+) -> tuple[str, dict[str, Any]]:
+    """A problem's name and settings, with every file that they name read in.
+
+    `name` may be a Python file. Paths are relative to `folder`. For the command line only.
+    """
+    code: dict[str, Any] = {}
+    if name.endswith(".py"):
+        source = settings.read_text(folder / name)
+        code = {"source": source, "filename": Path(name).name}
+        has_grammar = "grammar" in values or "grammar" in _assigned_names(source, name)
+        name = "python-grammar" if has_grammar else "python"
+    groups = _groups(problem_class(name, allow_code=bool(code)))
+    settings.check_names(values, *groups)
+    return name, settings.read_files(values, groups, folder) | code
+
+
+def _groups(kind: type[Problem[Any]]) -> list[type[Settings]]:
+    return [kind.Settings, EngineSettings, kind.Representation.Settings]
+
+
+def _assigned_names(source: str, filename: str) -> set[str]:
+    try:
+        statements = ast.parse(source).body
+    except SyntaxError as error:
+        raise BadInput(f"{filename}, line {error.lineno}: {error.msg}") from None
+    assigned = (s.targets[0] for s in statements if isinstance(s, ast.Assign))
+    return {target.id for target in assigned if isinstance(target, ast.Name)}

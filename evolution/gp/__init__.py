@@ -1,0 +1,1 @@
+"""Genetic programming: strongly typed trees that share their subtrees in one DAG."""

@@ -1,0 +1,126 @@
+"""Trees, hash-consed: within one `Dag`, equal subtrees are the same object.
+
+So comparing trees is comparing identities, a child costs only the nodes on the path to its change,
+and a pure node's value is computed once. Nothing here recurses, so trees may have any depth.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import msgspec
+
+from evarium.evolution.gp.primitives import Primitive, PrimitiveSet
+
+Value = TypeVar("Value")
+
+
+class Node(msgspec.Struct, gc=False, eq=False):
+    primitive: Primitive
+    children: tuple["Node", ...]
+    size: int  # as a tree: shared nodes count each time
+    value: Any = None  # on all test cases, if the primitive set is cached
+    census: int = 0  # if the set has several types: see `CENSUS_BITS`
+    constant: Any = None  # if the primitive is a family
+
+    def __repr__(self) -> str:
+        return f"<{self.primitive.name}, {self.size} nodes>"
+
+
+Path = list[tuple[Node, int]]  # from the root down: each ancestor, and which child leads on
+
+
+class Dag:
+    def __init__(self, primitives: PrimitiveSet) -> None:
+        self.primitives = primitives
+        self._cached, self._typed = primitives.cached, primitives.typed
+        # For each primitive, its nodes by their children; a family's by their constant.
+        self._tables: list[dict[Any, Node]] = [{} for _ in primitives.primitives]
+
+    def __len__(self) -> int:
+        return sum(map(len, self._tables))
+
+    def node(self, primitive: Primitive, children: tuple[Node, ...] = ()) -> Node:
+        table = self._tables[primitive.index]
+        node = table.get(children)
+        if node is None:
+            size, value, census = 1, None, 0
+            for child in children:
+                size += child.size
+            if self._cached:
+                value = primitive.function(*[child.value for child in children])  # type: ignore[misc]
+            if self._typed:
+                census = primitive.census
+                for child in children:
+                    census += child.census
+            node = table[children] = Node(primitive, children, size, value, census)
+        return node
+
+    def constant(self, family: Primitive, constant: Any) -> Node:
+        table = self._tables[family.index]
+        if constant not in table:
+            value = family.function(constant) if self._cached and family.function else constant
+            table[constant] = Node(family, (), 1, value, 0, constant)
+        return table[constant]
+
+    def like(self, node: Node, children: Sequence[Node]) -> Node:
+        """A node of this DAG with the primitive or constant of `node`."""
+        if node.constant is not None:
+            return self.constant(node.primitive, node.constant)
+        return self.node(node.primitive, tuple(children))
+
+    def graft(self, path: Path, node: Node) -> Node:
+        """The tree that has `node` at the end of `path`."""
+        for parent, position in reversed(path):
+            children = list(parent.children)
+            children[position] = node
+            node = self.node(parent.primitive, tuple(children))
+        return node
+
+    def keep_only(self, roots: Iterable[Node]) -> None:
+        """Forget all other nodes. Those must not be used with this DAG again."""
+        self._tables = [{} for _ in self._tables]
+        for node in reachable(roots):
+            key = node.children if node.constant is None else node.constant
+            self._tables[node.primitive.index][key] = node
+
+
+def reachable(roots: Iterable[Node]) -> set[Node]:
+    seen = set(roots)
+    frontier = seen
+    while frontier:
+        frontier = {child for node in frontier for child in node.children} - seen
+        seen |= frontier
+    return seen
+
+
+def prefix(root: Node) -> Iterator[Node]:
+    """Every node of the tree, parents first; a shared node comes each time that it occurs."""
+    stack = [root]
+    while stack:
+        node = stack.pop()
+        yield node
+        stack += node.children[::-1]
+
+
+def fold(
+    root: Node,
+    combine: Callable[[Node, list[Value]], Value],
+    known: dict[Node, Value] | None = None,
+) -> Value:
+    """`combine(node, its children's results)`, bottom up, once for each node not yet `known`."""
+    known = {} if known is None else known
+    stack = [root]
+    while stack:
+        node = stack[-1]
+        if node in known:
+            stack.pop()
+        elif waiting := [child for child in node.children if child not in known]:
+            stack += reversed(waiting)
+        else:
+            known[stack.pop()] = combine(node, [known[child] for child in node.children])
+    return known[root]
+
+
+def depth(root: Node) -> int:
+    """Edges on the longest path, so a terminal's is 0."""
+    return fold(root, lambda _, below: 1 + max(below, default=-1))

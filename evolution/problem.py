@@ -1,0 +1,142 @@
+"""A problem: settings, a representation, and a way to score a program.
+
+Subclass `TreeProblem`, `VectorProblem` or the like, write `evaluate`, and add a line to
+`evolution/problems/__init__.py`. Everything else is optional. Each worker builds its own instance
+from the settings, so `__init__` should be cheap and open no file.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evarium.evolution import seeds
+from evarium.evolution.errors import BadInput
+from evarium.evolution.individual import Individual, Objective, Score
+from evarium.evolution.representation import Representation
+from evarium.evolution.settings import Settings
+from evarium.evolution.tasks import Failure
+
+Program = TypeVar("Program")
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a problem may use to score a generation, or the champion."""
+
+    seed: int  # the run's
+    generation: int
+    trials: int
+    # `map(method, calls)` runs `problem.method(*call)` for each call on the workers, and returns
+    # the results in order, with a `Failure` for each call that raised, hung or killed its worker.
+    map: Callable[[str, Sequence[tuple[Any, ...]]], list[Any]]
+
+    def trial_seeds(self) -> list[int]:
+        """The seeds that this whole generation faces."""
+        return self.seeds("trial", self.generation, count=self.trials)
+
+    def seeds(self, *position: str | int, count: int) -> list[int]:
+        return [seeds.derive(self.seed, *position, trial) for trial in range(count)]
+
+    def rng(self, purpose: str) -> Random:
+        return seeds.generator(self.seed, purpose, self.generation)
+
+
+class Problem(ABC, Generic[Program]):
+    """The first line of a subclass's docstring describes the problem to users."""
+
+    Settings: ClassVar[type[Settings]] = Settings
+    Representation: ClassVar[type[Representation[Any]]]
+    suffix_setting: ClassVar[str | None] = None  # gets the ID of a name such as `gym:ID`
+    runs_code: ClassVar[bool] = False  # a user's: kept in workers, and never started over the bus
+
+    # `__init__` may set these from the settings.
+    defaults: Mapping[str, Any] = {}  # for the engine's and the representation's settings
+    objectives: Sequence[Objective] = (Objective("error"),)
+    noisy = False  # new trial seeds in each generation, and survivors are scored again
+    in_process = False  # so cheap that sending it to a worker would cost more
+    finalists = 1  # how many of the last generation `choose_champion` is offered
+
+    def __init__(self, settings: Any) -> None:
+        self.settings = settings
+
+    @abstractmethod
+    def parse(self, text: str) -> Program:
+        """Raises `ProgramError`, with line and column."""
+
+    def pretty(self, text: str) -> str:
+        """The program laid out for people. It must parse to one that behaves the same."""
+        return text
+
+    def warm_up(self) -> None:
+        """Compile kernels here: it is called once in each process that evaluates, and not timed."""
+
+    # Scoring
+
+    @abstractmethod
+    def evaluate(self, program: Program, seeds: Sequence[int]) -> Score:
+        """Score one program over the trials that `seeds` stand for."""
+
+    def evaluate_all(self, programs: Sequence[Program], seeds: Sequence[int]) -> list[Score]:
+        """Used when `in_process`; override it to score a generation at once."""
+        return [self.evaluate(program, seeds) for program in programs]
+
+    def evaluate_text(self, text: str, seeds: Sequence[int]) -> Score:
+        return self.evaluate(self.parse(text), seeds)
+
+    def score(self, texts: Sequence[str], context: Context) -> list[Score]:
+        """Used unless `in_process`: score distinct programs on the workers.
+
+        A competitive problem is `noisy`, and so gets the whole population here. It overrides this
+        to play rounds of matches through `context.map`; see `evolution.swiss`.
+        """
+        trials = context.trial_seeds()
+        results = context.map("evaluate_text", [(text, trials) for text in texts])
+        return [Score.failed(r.error) if isinstance(r, Failure) else r for r in results]
+
+    def case_errors(self, population: Sequence[Individual]) -> NDArray[Any]:
+        """For lexicase selection: a row for each individual, a column for each test case."""
+        if len({len(each.score.cases) for each in population}) > 1 or not population[0].score.cases:
+            raise BadInput("selection=lexicase needs a problem with an error for each test case")
+        return np.array([each.score.cases for each in population])
+
+    def statistics(
+        self, population: Sequence[Individual], offspring: Sequence[Individual]
+    ) -> dict[str, float]:
+        """Figures of its own for each generation's record. The population comes best first."""
+        return {}
+
+    # The end of a run. A cancelled run skips `choose_champion` and `held_out`.
+
+    def choose_champion(self, texts: Sequence[str], context: Context) -> int:
+        """The index of the champion among the `finalists`, who come best first."""
+        return 0
+
+    def polish(self, text: str) -> str:
+        """The champion as it is handed over; with fitted constants, say."""
+        return text
+
+    def held_out(self, text: str, context: Context) -> dict[str, float]:
+        """The champion's objectives on fresh cases, such as `context.seeds("held out", ...)`."""
+        return {}
+
+    def details(self, text: str) -> dict[str, Any]:
+        """More keys for the result, as JSON values."""
+        return {}
+
+    # Showing and exporting
+
+    def demonstrate(self, text: str, seed: int) -> Iterator[dict[str, Any]]:
+        """Frames of the program at work, as JSON values.
+
+        The first holds what never changes, and a `kind` that says how to draw the rest.
+        """
+        raise BadInput("this problem has nothing to show")
+
+    def export(self, text: str) -> str | None:
+        """A Python module for the program, if the general exporter cannot write it."""
+        return None

@@ -1,0 +1,45 @@
+"""Arithmetic on whole columns of numbers, for symbolic regression."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evarium.evolution.gp.primitives import Primitive
+
+Column = NDArray[np.float64]
+REAL = "Real"
+
+
+def divide(above: Column, below: Column) -> Column:
+    """Protected: 1 where the divisor is 0."""
+    quotient = above / below
+    if np.count_nonzero(below) < len(below):
+        quotient[below == 0] = 1.0
+    return quotient
+
+
+def invert(column: Column) -> Column:
+    return divide(np.ones_like(column), column)
+
+
+def _function(name: str, arity: int, function: Callable[..., Any], role: str = "") -> Primitive:
+    return Primitive(name, REAL, (REAL,) * arity, function, role=role)
+
+
+FUNCTIONS = {
+    each.name: each
+    for each in [
+        _function("+", 2, np.add, "add"),
+        _function("-", 2, np.subtract, "subtract"),
+        _function("*", 2, np.multiply, "multiply"),
+        _function("/", 2, divide, "divide"),
+        _function("neg", 1, np.negative, "negate"),
+        _function("inv", 1, invert, "invert"),
+    ]
+}
+
+
+def variable(name: str, column: Column) -> Primitive:
+    return Primitive(name, REAL, function=lambda: column)

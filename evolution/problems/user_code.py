@@ -1,0 +1,31 @@
+"""Runs the text of a user's Python file, which a run keeps among its settings."""
+
+import hashlib
+import sys
+import traceback
+from contextlib import redirect_stdout
+from types import ModuleType
+from typing import Annotated
+
+from evarium.evolution.errors import BadInput
+from evarium.evolution.settings import Settings, about
+
+
+class CodeSettings(Settings, frozen=True, kw_only=True):
+    source: Annotated[str, about("The text of the Python file.")]
+    filename: Annotated[str, about("Its name, for error messages.")] = "problem.py"
+
+
+def load_module(settings: CodeSettings) -> ModuleType:
+    name = f"evarium_user_{hashlib.sha256(settings.source.encode()).hexdigest()[:12]}"
+    module = sys.modules[name] = ModuleType(name)  # dataclasses look their module up
+    module.__file__ = settings.filename
+    try:
+        with redirect_stdout(sys.stderr):
+            exec(compile(settings.source, settings.filename, "exec"), vars(module))
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno for frame in frames if frame.filename == settings.filename]
+        place = f"{settings.filename}, line {lines[-1]}" if lines else settings.filename
+        raise BadInput(f"{place}: {type(error).__name__}: {error}") from None
+    return module

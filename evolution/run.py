@@ -1,0 +1,189 @@
+"""The run loop: generations until a solution, the last generation or a cancel, with checkpoints.
+
+    result = evolve(Experiment("quintic", {"seed": 3}), out=Path("runs/first"))
+
+Both `evolve` and `resume` take:
+
+- `workers`: local processes, by default one for each usable CPU; or `executor`, which the caller
+  closes. A problem that is evaluated in process uses neither.
+- `on_generation`: called with each generation's record, in the calling thread.
+- `cancel`: once it is set, the run saves its last whole generation and returns its best so far.
+  `Cancelled` is raised only if there is none yet.
+"""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+
+from evarium.evolution import checkpoint
+from evarium.evolution.dispatch import Dispatcher
+from evarium.evolution.engine import Engine, State
+from evarium.evolution.errors import Cancelled
+from evarium.evolution.executors import (
+    Cancel,
+    Executor,
+    InlineExecutor,
+    LocalExecutor,
+    usable_cpus,
+)
+from evarium.evolution.experiment import Experiment
+from evarium.evolution.problem import Context
+from evarium.evolution.records import Generation, Result
+from evarium.evolution.store import Store
+from evarium.evolution.summary import Summariser
+
+OnGeneration = Callable[[Generation], object]
+
+# Quicker generations share a checkpoint: breeding them again costs less than saving each.
+SAVE_SECONDS = 0.5
+
+
+def evolve(
+    experiment: Experiment,
+    *,
+    out: Path | None = None,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    on_generation: OnGeneration | None = None,
+    cancel: Cancel | None = None,
+) -> Result:
+    """Start a run. It is kept in `out`, which must be new or empty; without one, nowhere."""
+    run = _Run(experiment, on_generation, cancel)
+    if out is None:
+        return run.complete(None, workers, executor)
+    store = Store.create(out, experiment.name, experiment.settings())
+    with store.locked():
+        return run.complete(store, workers, executor)
+
+
+def resume(
+    folder: Path,
+    *,
+    generations: int | None = None,
+    allow_code: bool = False,
+    workers: int | None = None,
+    executor: Executor | None = None,
+    on_generation: OnGeneration | None = None,
+    cancel: Cancel | None = None,
+) -> Result:
+    """Continue a run, to `generations` in all if that is given. A finished one just reports."""
+    store = Store(folder)
+    with store.locked():
+        settings, result = store.settings(), store.result()
+        if generations is not None:
+            settings["generations"] = generations
+        if result and _is_final(result, settings["generations"], settings["stop_when_solved"]):
+            result.run = str(folder)
+            return result
+        experiment = Experiment(store.problem, settings, allow_code=allow_code)
+        run = _Run(experiment, on_generation, cancel)
+        run.restore(store)
+        store.reopen(experiment.settings())
+        return run.complete(store, workers, executor)
+
+
+def _is_final(result: Result, generations: int, stop_when_solved: bool) -> bool:
+    ended = result.generations >= generations or (result.solved and stop_when_solved)
+    return ended and result.stopped != "cancelled"
+
+
+class _Run:
+    def __init__(
+        self, experiment: Experiment, on_generation: OnGeneration | None, cancel: Cancel | None
+    ) -> None:
+        self._experiment = experiment
+        self._settings = experiment.engine
+        self._engine = Engine(experiment)
+        self._summariser = Summariser(experiment.name, self._engine)
+        self._on_generation = on_generation
+        self._cancel = cancel or threading.Event()
+        self._state: State | None = None
+        self._cpu_seconds = 0.0
+        self._unsaved: list[Generation] = []
+
+    def restore(self, store: Store) -> None:
+        if saved := store.checkpoint():
+            self._state, self._cpu_seconds = checkpoint.decode(saved, self._engine.representation)
+
+    def complete(
+        self, store: Store | None, workers: int | None, executor: Executor | None
+    ) -> Result:
+        result = None
+        try:
+            with suppress(Cancelled), self._dispatcher(workers, executor) as dispatcher:
+                self._breed(store, dispatcher)
+                assert self._state is not None
+                with self._timed(dispatcher):
+                    context = self._context(self._state.generation, dispatcher)
+                    result = self._summariser.result(self._state, context)
+        finally:
+            self._save(store)
+        if self._state is None:
+            raise Cancelled
+        result = result or self._summariser.result(self._state, None)
+        result.cpu_seconds = self._cpu_seconds
+        if store:
+            result.run = str(store.folder)
+            store.finish(result)
+        return result
+
+    def _breed(self, store: Store | None, dispatcher: Dispatcher) -> None:
+        saved_at = time.monotonic()
+        while not self._finished():
+            if self._cancel.is_set():
+                raise Cancelled
+            with self._timed(dispatcher):
+                number = self._state.generation + 1 if self._state else 0
+                state = self._engine.step(self._state, self._context(number, dispatcher))
+                record = self._summariser.generation(state, self._cpu_seconds)
+                self._state = state
+            record.cpu_seconds = self._cpu_seconds
+            self._unsaved.append(record)
+            if time.monotonic() - saved_at >= SAVE_SECONDS or self._finished():
+                with self._timed(dispatcher):
+                    self._save(store)
+                saved_at = time.monotonic()
+            if self._on_generation:
+                self._on_generation(record)
+
+    def _finished(self) -> bool:
+        if self._state is None:
+            return False
+        solved = self._state.champion.score.solved and self._settings.stop_when_solved
+        return solved or self._state.generation >= self._settings.generations
+
+    def _context(self, generation: int, dispatcher: Dispatcher) -> Context:
+        return Context(self._settings.seed, generation, self._settings.trials, dispatcher.map)
+
+    def _save(self, store: Store | None) -> None:
+        records, self._unsaved = self._unsaved, []
+        if store and records and self._state:
+            saved = checkpoint.encode(self._state, self._engine.representation, self._cpu_seconds)
+            store.save(records, saved, self._engine.problem.pretty(records[-1].program))
+
+    @contextmanager
+    def _timed(self, dispatcher: Dispatcher) -> Iterator[None]:
+        start = time.thread_time() + dispatcher.cpu_seconds
+        with np.errstate(all="ignore"):  # random programs overflow; their scores say so
+            yield
+        self._cpu_seconds += time.thread_time() + dispatcher.cpu_seconds - start
+
+    @contextmanager
+    def _dispatcher(self, workers: int | None, executor: Executor | None) -> Iterator[Dispatcher]:
+        problem, workers = self._engine.problem, workers or usable_cpus()
+        own: Executor = InlineExecutor()
+        if not (problem.in_process or executor) and (workers > 1 or problem.runs_code):
+            own = LocalExecutor(workers)
+        with closing(own):
+            chosen = executor if executor and not problem.in_process else own
+            spec, timeout = self._experiment.spec(), self._settings.timeout
+            dispatcher = Dispatcher(chosen, spec, timeout, self._cancel)
+            if problem.in_process:
+                problem.warm_up()
+            else:
+                dispatcher.warm_up()
+            yield dispatcher

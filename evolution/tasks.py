@@ -1,0 +1,63 @@
+"""What travels to a worker, and what the worker does with it."""
+
+import time
+import traceback
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+
+class ProblemSpec(NamedTuple):
+    """Enough to build the problem anywhere, with no shared folder."""
+
+    name: str
+    settings: bytes  # the problem's own, as JSON
+
+
+class Task(NamedTuple):
+    """A chunk of calls to one method of the problem. With no calls, it only builds the problem."""
+
+    problem: ProblemSpec
+    method: str
+    calls: list[tuple[Any, ...]]
+
+
+class Failure(NamedTuple):
+    error: str
+
+
+class Done(NamedTuple):
+    results: list[Any]  # a `Failure` for each call that raised
+    cpu_seconds: float
+
+
+def perform(task: Task) -> Done:
+    """What every executor runs in its workers. Raises only if the problem cannot be built."""
+    method = getattr(_problem(task.problem), task.method)
+    start = time.thread_time()
+    results = [attempt(method, *call) for call in task.calls]
+    return Done(results, time.thread_time() - start)
+
+
+def attempt(function: Any, *arguments: Any) -> Any:
+    try:
+        return function(*arguments)
+    except (Exception, SystemExit) as error:
+        return Failure(describe(error))
+
+
+def describe(error: BaseException) -> str:
+    """The exception in one line, with the place where it was raised."""
+    frames = traceback.extract_tb(error.__traceback__)
+    place = (
+        f" ({frames[-1].filename.rpartition('/')[2]}, line {frames[-1].lineno})" if frames else ""
+    )
+    return f"{type(error).__name__}: {str(error)[:500]}{place}"
+
+
+@lru_cache(maxsize=4)
+def _problem(spec: ProblemSpec) -> Any:
+    from evarium.evolution.experiment import build_problem  # which imports this module
+
+    problem = build_problem(spec)
+    problem.warm_up()
+    return problem
