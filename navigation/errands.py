@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from evarium.navigation.cells import BODY, FLOOR, OPEN, POSTPONED
+from evarium.navigation.follower import Progress
 from evarium.navigation.motion import Floats, Point, path_length
 from evarium.navigation.navigator import Moves, Navigator, Outcome, Walk
 from evarium.navigation.planning import NoRoute, Visit, find_route, find_visit, seen_part
@@ -22,7 +23,10 @@ def explore(navigator: Navigator) -> Moves[Outcome]:
     grid = navigator.atlas.grid
     door_visits: Counter[Point] = Counter()
     may_postpone = True
-    while True:
+    navigator.activity = "exploring"
+    if not navigator.atlas.areas:
+        yield from _step_out_of_line(navigator)
+    while not navigator.is_stuck:
         navigator.activity = "exploring"
         yield from _find_bearings(navigator)
         claims = [mate.claim for mate in navigator.mates if mate.claim]
@@ -41,13 +45,14 @@ def explore(navigator: Navigator) -> Moves[Outcome]:
                 return Outcome.BLOCKED
         elif not (navigator.atlas.open_points() and (yield from _try_door(navigator, door_visits))):
             return Outcome.MAPPED
+    return Outcome.BLOCKED
 
 
 def seek(navigator: Navigator, goal: Point, within: float = 0.05) -> Moves[Outcome]:
     """Go to a point, mapping only what lies on the way (section 5.2 of the thesis)."""
     grid = navigator.atlas.grid
     door_visits: Counter[Point] = Counter()
-    while True:
+    while not navigator.is_stuck:
         navigator.activity = "seeking"
         yield from _find_bearings(navigator)
         others = [spot for spot in navigator.avoided() if math.dist(spot, goal) > within]
@@ -74,6 +79,7 @@ def seek(navigator: Navigator, goal: Point, within: float = 0.05) -> Moves[Outco
             path = _first_stretch(hope, 2 * navigator.build.radius)
         if (yield from navigator.walk(path, hoped_for=hope)) is Walk.ARRIVED:
             yield from navigator.survey()
+    return Outcome.BLOCKED
 
 
 def stroll(navigator: Navigator, random: np.random.Generator) -> Moves[Outcome]:
@@ -86,6 +92,17 @@ def stroll(navigator: Navigator, random: np.random.Generator) -> Moves[Outcome]:
     centres = [area.centre for area in atlas.areas.values()]
     arrived = yield from _approach(navigator, centres[random.integers(len(centres))])
     return Outcome.ARRIVED if arrived else Outcome.BLOCKED
+
+
+def _step_out_of_line(navigator: Navigator) -> Moves[None]:
+    """A thin wall cannot be seen end on, and starts tend to share round numbers with walls."""
+    eighth, reach = math.tau / 8, 1.5 * navigator.build.radius
+    ways = (navigator.sight.heading // eighth + 0.5 + np.arange(8)) * eighth
+    way = ways[navigator.follower.avoidance.free_runs(ways, reach).argmax()]
+    x, y = navigator.position
+    navigator.follower.follow([(x + reach * math.cos(way), y + reach * math.sin(way))], reach / 4)
+    while navigator.follower.progress is Progress.WALKING:
+        yield navigator.follower.steer(navigator.sight)
 
 
 def _find_bearings(navigator: Navigator) -> Moves[None]:

@@ -100,7 +100,7 @@ class Grid:
         return self.to_cells(area.segments.reshape(-1, 2)).reshape(-1, 4)
 
     def _find_open_cells(self, bounds: Floats) -> None:
-        rows, columns = self._window(bounds, 4)
+        rows, columns = self._window(bounds, painting.LARGEST_NOOK)
         painting.mark_open_cells(
             self.marks, self.clearances, columns.start, rows.start, columns.stop, rows.stop
         )

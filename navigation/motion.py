@@ -77,3 +77,9 @@ def pixel_pitch(width: int, view_angle: float) -> float:
 @cache
 def pixel_bearings(width: int, view_angle: float) -> Floats:
     return -np.arctan((np.arange(width) + 0.5 - width / 2) * pixel_pitch(width, view_angle))
+
+
+@cache
+def pixel_rays(width: int, view_angle: float) -> NDArray[np.complex128]:
+    """Unit vectors, for a heading of 0."""
+    return np.exp(1j * pixel_bearings(width, view_angle))

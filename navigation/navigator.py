@@ -91,6 +91,11 @@ class Navigator:
         return self._errand is not None
 
     @property
+    def is_stuck(self) -> bool:
+        """It runs into the same thing, even on routes that were planned round it."""
+        return any(obstacle.bumps > 3 * _MOST_BUMPS for obstacle in self.obstacles)
+
+    @property
     def has_just_surveyed(self) -> bool:
         return math.dist(self.position, self._last_survey) < 1.5 * self.build.radius
 

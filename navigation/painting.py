@@ -11,6 +11,8 @@ from evarium.navigation.motion import Floats
 _LONGEST_STROKE = 16.0
 # Shorter stretches of unseen edge are the slivers behind posts.
 _FEWEST_OPEN_CELLS = 3
+LARGEST_NOOK = 16
+"""An unseen pocket of this many cells, closed all round, leads nowhere and is not worth a visit."""
 
 
 @njit(cache=True, nogil=True)
@@ -72,8 +74,10 @@ def mark_open_cells(
 ) -> None:
     for row in range(bottom, top):
         for column in range(left, right):
-            is_open = _is_edge(marks, clearances, row, column) and (
-                _edges_around(marks, clearances, row, column) >= _FEWEST_OPEN_CELLS
+            is_open = (
+                _is_edge(marks, clearances, row, column)
+                and _edges_around(marks, clearances, row, column) >= _FEWEST_OPEN_CELLS
+                and _has_room_behind(marks, clearances, row, column)
             )
             marks[row, column] = marks[row, column] & (255 - OPEN) | OPEN * is_open
 
@@ -95,3 +99,19 @@ def _edges_around(marks: Marks, clearances: Clearances, row: int, column: int) -
         for x in range(column - 1, column + 2):
             count += _is_edge(marks, clearances, y, x)
     return count
+
+
+@njit(cache=True, nogil=True)
+def _has_room_behind(marks: Marks, clearances: Clearances, row: int, column: int) -> bool:
+    rows, columns = marks.shape
+    found = [(row, column)]
+    for visited in range(LARGEST_NOOK + 1):
+        if visited == len(found):
+            return False
+        row, column = found[visited]
+        for y, x in ((row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1)):
+            if len(found) > LARGEST_NOOK or not (0 <= y < rows and 0 <= x < columns):
+                return True
+            if not marks[y, x] & FLOOR and clearances[y, x] > WALL and (y, x) not in found:
+                found.append((y, x))
+    return True

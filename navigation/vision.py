@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from evarium.navigation.motion import Build, Floats, Sight, pixel_pitch
+from evarium.navigation.motion import Build, Floats, Sight, pixel_pitch, pixel_rays
 
 SEGMENTS = 720
 _VIEWS_KEPT = 64
@@ -41,17 +41,17 @@ class VisionBuffer:
     def update(self, sight: Sight) -> None:
         eye, facing = complex(sight.x, sight.y), _unit(sight.heading)
         carried = self._points - eye
-        carried = carried[~self._are_seen_through(carried / facing, sight)]
+        carried = carried[~self._are_seen_through(carried * facing.conjugate(), sight)]
         walls = (sight.ranges < self._reach) & ~sight.avatars
-        fresh = sight.ranges[walls] * np.exp(1j * sight.angles(self._build.view_angle)[walls])
-        self._points = eye + self._nearest_per_segment(np.append(carried, fresh))
+        fresh = (sight.ranges * pixel_rays(len(walls), self._build.view_angle) * facing)[walls]
+        self._points = eye + self._nearest_per_segment(np.concatenate([carried, fresh]))
         self._keep_view(sight, eye, facing)
 
     def has_looked_at(self, points: NDArray[np.complex128]) -> NDArray[np.bool_]:
         """Which points were lately seen to be free, or have been in view from this very spot."""
         kept, width = min(self._views, _VIEWS_KEPT), self._ranges.shape[1]
         eyes = self._eyes[:kept]
-        relative = (points[:, None] - eyes) / self._facings[:kept]
+        relative = (points[:, None] - eyes) * self._facings[:kept].conj()
         pixels, in_view = self._project(relative, width)
         ranges = self._ranges[np.arange(kept), pixels]
         from_here = eyes == complex(*self._last_pose[:2])
@@ -77,11 +77,12 @@ class VisionBuffer:
         return in_view & (ranges[pixels] > np.abs(relative) + self._build.radius)
 
     def _nearest_per_segment(self, offsets: NDArray[np.complex128]) -> NDArray[np.complex128]:
-        distances = np.abs(offsets)
-        segments = ((np.angle(offsets) + math.pi) * (SEGMENTS / math.tau)).astype(int)
-        nearest = np.full(SEGMENTS + 1, self._reach)
-        np.minimum.at(nearest, segments, distances)
-        return offsets[distances == nearest[segments]]
+        xs, ys = offsets.real.copy(), offsets.imag.copy()
+        squares = xs * xs + ys * ys
+        segments = ((np.arctan2(ys, xs) + math.pi) * (SEGMENTS / math.tau)).astype(int)
+        nearest = np.full(SEGMENTS + 1, self._reach**2)
+        np.minimum.at(nearest, segments, squares)
+        return offsets[squares == nearest[segments]]
 
     def _keep_view(self, sight: Sight, eye: complex, facing: complex) -> None:
         if self._ranges.shape[1] != len(sight.ranges):

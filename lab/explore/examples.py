@@ -45,7 +45,9 @@ def examples_at(world: World, spot: Point, radius: float) -> Examples:
     hits, walls = survey_at(world, spot, Build(radius)).hits()
     asked = in_doubt(hits, radius) & walls & np.roll(walls, -1)
     along = complex(*spot) + hits[asked, None] + gaps(hits)[asked, None] * np.linspace(0, 1, 17)
-    near = shapely.dwithin(wall_lines(world), shapely.points(along.real, along.imag), radius / 2)
+    lines = wall_lines(world)
+    shapely.prepare(lines)
+    near = shapely.dwithin(lines, shapely.points(along.real, along.imag), radius / 2)
     return Examples(
         depth_windows(hits, radius)[asked], ~near.all(axis=1), ~by_rule(hits, radius)[asked]
     )

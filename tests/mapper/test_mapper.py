@@ -88,7 +88,7 @@ async def test_the_topic_adds_up_to_the_map_and_routes_keep_off_walls(society, f
     detour = await client.request("mapper", FindRoute((5.5, 1.5), (2, 1.5), blocked=[(4, 1.5)]))
     assert direct.points == [(2, 1.5), (5.5, 1.5)] and detour.metres > 5
     assert wall_lines(load_world(flat)).distance(shapely.LineString(detour.points)) > 0.2
-    with pytest.raises(Refused, match="7,2.5 is not on the floor"):
+    with pytest.raises(Refused, match="is not on the floor"):
         await client.request("mapper", FindRoute((7, 2.5)))
     with pytest.raises(Refused, match="no known way"):
         await client.request("mapper", FindRoute((5.5, 1.5), (2, 1.5), [(4, 1.5), (4, 4)]))

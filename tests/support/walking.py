@@ -1,5 +1,7 @@
-"""Small worlds for navigation tests, and a loop that walks followers through them."""
+"""Small worlds for navigation tests, and loops that walk bodies through them."""
 
+from evarium.lab.explore.expedition import Expedition
+from evarium.navigation.errands import explore
 from evarium.navigation.follower import Progress
 from evarium.navigation.motion import Sight
 from evarium.sim_bridge.world.crowd import Crowd
@@ -9,6 +11,19 @@ from evarium.sim_bridge.world.world_file import parse_world
 
 def world_of(*lines):
     return parse_world("\n".join(["evarium world 1", *lines]), "test")
+
+
+def carry_out(expedition, errand, *arguments):
+    for navigator in expedition.navigators:
+        navigator.begin(errand(navigator, *arguments))
+    expedition.run(expedition.steps + 10_000)
+    return expedition.navigators[0].outcome
+
+
+def explored(world, **options):
+    expedition = Expedition(world, **options)
+    carry_out(expedition, explore)
+    return expedition
 
 
 class Stage:
