@@ -6,7 +6,6 @@ The socket's monitor sees a peer die, and TCP keepalives see a cut link.
 
 import contextlib
 import os
-import resource
 import socket
 import time
 from pathlib import Path
@@ -244,6 +243,7 @@ def _router(context: zmq.Context[zmq.Socket[bytes]]) -> zmq.Socket[bytes]:
     router.tcp_keepalive = 1
     router.tcp_keepalive_idle = router.tcp_keepalive_cnt = 5
     router.tcp_keepalive_intvl = 1
+    router.tcp_maxrt = 10_000  # no keepalive is sent while data awaits its acknowledgement
     return router
 
 
@@ -254,6 +254,8 @@ def _hang_up(descriptor: int) -> None:
 
 
 def _raise_descriptor_limit() -> None:
+    import resource  # not at the top, for the sake of `evarium --help` on Windows
+
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = MOST_AGENTS + 200
     if 0 <= soft < wanted:

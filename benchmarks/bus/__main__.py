@@ -73,12 +73,17 @@ class System:
         pipe = subprocess.PIPE
         process = psutil.Popen(command, env=self._environment, stdin=pipe, stdout=pipe, text=True)
         self._stack.callback(process.wait)
-        self._stack.callback(process.kill)
+        self._stack.callback(_kill_with_children, process)
         self._processes.append(process)
         return process
 
     def _cpu_seconds(self) -> float:
         return sum(sum(process.cpu_times()[:2]) for process in self._processes)
+
+
+def _kill_with_children(process: psutil.Process) -> None:
+    for each in (*process.children(recursive=True), process):
+        each.kill()
 
 
 def _wait_for_port(port: int) -> None:

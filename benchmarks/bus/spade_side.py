@@ -1,0 +1,76 @@
+"""SPADE with its own XMPP server, kept on loopback. It uses uvloop, which the others do not."""
+
+import asyncio
+import os
+import sys
+
+import loguru
+import pyjabber.server
+import spade
+from pyjabber.server_parameters import Parameters
+from spade.behaviour import CyclicBehaviour, OneShotBehaviour
+from spade.message import Message
+
+from benchmarks.bus.orders import BODY, Tally, obey
+
+TEXT = BODY.decode()
+
+
+class Echo(CyclicBehaviour):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tally = Tally()
+
+    async def run(self) -> None:
+        message = await self.receive(timeout=60)
+        if message and message.thread == "item":
+            self.tally.add()
+        elif message:
+            if message.thread == "received":  # XMPP keeps the order, so all have come
+                await self.tally.take(int(message.body))
+            await self.send(message.make_reply())
+
+
+class Drive(OneShotBehaviour):
+    async def run(self) -> None:
+        await obey({"trips": self.trips, "one-way": self.one_way})
+
+    async def trips(self, count: int) -> None:
+        for _ in range(count):
+            await self.ask("echo", TEXT)
+
+    async def one_way(self, count: int) -> None:
+        for _ in range(count):
+            await self.send(Message("echo@localhost", body=TEXT, thread="item"))
+        await self.ask("received", str(count))
+
+    async def ask(self, thread: str, body: str) -> None:
+        await self.send(Message("echo@localhost", body=body, thread=thread))
+        assert await self.receive(timeout=60)
+
+
+async def serve(port: int) -> None:
+    loguru.logger.remove()
+    pyjabber.server.setup_query_local_ip = lambda: None  # else it also binds the LAN address
+    parameters = Parameters(
+        client_port=port,
+        server_port=0,
+        database_in_memory=True,
+        cert_path=os.environ["EVARIUM_HOME"],
+        connection_timeout=3600,
+        plugins=["jabber:iq:register", "urn:xmpp:ping"],
+    )
+    await pyjabber.server.Server(parameters).start()
+
+
+async def main(role: str, port: int) -> None:
+    if role == "serve":
+        return await serve(port)
+    agent = spade.agent.Agent(f"{role}@localhost", "secret", port)
+    await agent.start()
+    agent.add_behaviour(Echo() if role == "echo" else Drive())
+    return await (obey({}) if role == "echo" else asyncio.Event().wait())
+
+
+if __name__ == "__main__":
+    spade.run(main(sys.argv[1], int(sys.argv[2])))
