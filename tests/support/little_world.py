@@ -1,7 +1,8 @@
-"""Two small rooms on the bus, so that a walk in real time is short."""
+"""Two small rooms on the bus, for tests in which somebody walks."""
 
 import itertools
 import math
+from unittest import mock
 
 from evarium.agents import Agent, Refused
 from evarium.protocols import map as maps
@@ -23,7 +24,13 @@ place 5,3 kitchen
 async def start_world(society, text=TWO_ROOMS):
     path = society.home / "little.world"
     path.write_text(text)
-    return await society.start("world", world=path)
+    return await start_quick_world(society, path)
+
+
+async def start_quick_world(society, name_or_path):
+    """Its clock runs five times as fast."""
+    with mock.patch.object(world, "TICKS_PER_SECOND", 5 * world.TICKS_PER_SECOND):
+        return await society.start("world", world=name_or_path)
 
 
 async def start_world_and_renderer(society, text=TWO_ROOMS):
