@@ -14,7 +14,8 @@ RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[cluster,g
 # A new volume takes its owner from the folder that it is mounted on.
 RUN useradd --create-home --uid 10001 evarium \
     && install -d -o evarium -g evarium -m 700 /state /invite \
-        /invites/directory /invites/world /invites/renderer /invites/mapper
+        /invites/directory /invites/world /invites/renderer /invites/mapper \
+        /invites/evolution
 
 USER 10001
 WORKDIR /home/evarium

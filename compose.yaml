@@ -40,12 +40,14 @@ services:
       - world
       - renderer
       - mapper
+      - evolution
     volumes:
       - broker-state:/state
       - directory-invite:/invites/directory
       - world-invite:/invites/world
       - renderer-invite:/invites/renderer
       - mapper-invite:/invites/mapper
+      - evolution-invite:/invites/evolution
 
   broker:
     <<: *service
@@ -96,6 +98,15 @@ services:
       <<: *health
       test: [CMD, evarium, ping, mapper]
 
+  evolution:
+    <<: *agent
+    command: [agent, evolution]
+    mem_limit: 4g
+    volumes: [evolution-invite:/invite:ro, evolution-state:/state]
+    healthcheck:
+      <<: *health
+      test: [CMD, evarium, ping, evolution]
+
 volumes:
   broker-state:
   mapper-state:
@@ -103,3 +114,5 @@ volumes:
   world-invite:
   renderer-invite:
   mapper-invite:
+  evolution-invite:
+  evolution-state:

@@ -16,7 +16,7 @@ from evarium.cli.launcher import Launcher, Service, StartFailed
 from evarium.cli.output import note, print_text
 from evarium.protocols.envelope import BROKER
 
-_KINDS = ("directory", "world", "renderer", "mapper")
+_KINDS = ("directory", "world", "renderer", "mapper", "evolution")
 
 
 def command(

@@ -1,0 +1,88 @@
+"""The child process that carries out one run. It is sent an `Order`, and `null` to cancel."""
+
+import fcntl
+import math
+import os
+import queue
+import threading
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from evarium.agents.evolution.children import attach, explain
+from evarium.evolution.errors import Cancelled
+from evarium.evolution.records import Generation, Result
+from evarium.evolution.store import Store
+
+
+class Means(msgspec.Struct):
+    workers: int | None
+    scheduler: str
+
+
+class Order(msgspec.Struct):
+    folder: str
+    generations: int
+    means: Means
+
+
+class Scored(msgspec.Struct, tag=True):
+    record: Generation
+    best: str | None  # laid out for people; None if it has not changed
+
+
+class Ended(msgspec.Struct, tag=True):
+    result: Result | None = None  # None after an error, or a cancel in the first generation
+    error: str | None = None
+
+
+def main() -> None:
+    orders: queue.SimpleQueue[Order] = queue.SimpleQueue()
+    cancel = threading.Event()
+
+    def on_line(line: bytes) -> None:
+        if order := msgspec.json.decode(line, type=Order | None):
+            orders.put(order)
+        else:
+            cancel.set()
+
+    send = attach(on_line)
+    try:
+        send(Ended(_carry_out(orders.get(), send, cancel)))
+    except Cancelled:
+        send(Ended())
+    except Exception as error:
+        send(Ended(error=explain(error)))
+
+
+def _carry_out(order: Order, send: Callable[[object], None], cancel: threading.Event) -> Result:
+    from evarium.evolution.experiment import Experiment
+    from evarium.evolution.run import resume
+
+    store = Store(Path(order.folder))
+    _wait_until_free(store.folder)
+    problem = Experiment(store.problem, store.settings()).problem
+    told = None
+
+    def tell(record: Generation) -> None:
+        nonlocal told
+        best = None if record.program == told else problem.pretty(record.program)
+        told = record.program
+        statistics = {k: v for k, v in record.statistics.items() if math.isfinite(v)}
+        send(Scored(msgspec.structs.replace(record, program="", statistics=statistics), best))
+
+    return resume(
+        store.folder,
+        generations=order.generations,
+        workers=order.means.workers,
+        on_generation=tell,
+        cancel=cancel,
+    )
+
+
+def _wait_until_free(folder: Path) -> None:
+    """A master that was just killed may have left a runner that is still on its way out."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    fcntl.flock(descriptor, fcntl.LOCK_EX)
+    os.close(descriptor)
