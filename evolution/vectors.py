@@ -122,7 +122,7 @@ class VectorProblem(Problem[Vector]):
         return "\n".join(f"{w.name} = {v!r}" for w, v in zip(self.weights, vector, strict=True))
 
     def parse(self, text: str) -> Vector:
-        return self._parse_bits(text) if self.bits else self._parse_weights(text)
+        return self._parse_bits(text) if self.bits else parse_weights(text, self.weights)
 
     def _parse_bits(self, text: str) -> Vector:
         if stray := re.search(r"[^01\s]", text):
@@ -132,22 +132,23 @@ class VectorProblem(Problem[Vector]):
             raise ProgramError.at(text, len(text), f"expected {self.bits} bits, not {len(bits)}")
         return bits
 
-    def _parse_weights(self, text: str) -> Vector:
-        names = [weight.name for weight in self.weights]
-        values: dict[str, float] = {}
-        for number, line in enumerate(text.splitlines(), 1):
-            name, equals, value = map(str.strip, line.partition("#")[0].partition("="))
-            if not (name or equals):
-                continue
-            if name not in names:
-                hint = suggestion(name, names)
-                raise ProgramError(f"no weight is called {name[:60]!r}; {hint}", number)
-            try:
-                values[name] = float(value)
-            except ValueError:
-                values[name] = math.nan
-            if not math.isfinite(values[name]):
-                raise ProgramError("expected `name = number`", number, line.find("=") + 2)
-        if missing := [name for name in names if name not in values]:
-            raise ProgramError.at(text, len(text), f"the weight {missing[0]} is missing")
-        return tuple(values[name] for name in names)
+
+def parse_weights(text: str, weights: Sequence[Weight]) -> Vector:
+    names = [weight.name for weight in weights]
+    values: dict[str, float] = {}
+    for number, line in enumerate(text.splitlines(), 1):
+        name, equals, value = map(str.strip, line.partition("#")[0].partition("="))
+        if not (name or equals):
+            continue
+        if name not in names:
+            hint = suggestion(name, names)
+            raise ProgramError(f"no weight is called {name[:60]!r}; {hint}", number)
+        try:
+            values[name] = float(value)
+        except ValueError:
+            values[name] = math.nan
+        if not math.isfinite(values[name]):
+            raise ProgramError("expected `name = number`", number, line.find("=") + 2)
+    if missing := [name for name in names if name not in values]:
+        raise ProgramError.at(text, len(text), f"the weight {missing[0]} is missing")
+    return tuple(values[name] for name in names)
