@@ -1,32 +1,36 @@
 """Numpy arrays in messages: a small reference in the body, the bytes in a frame of their own."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
 import msgspec
 import numpy as np
 
-from evarium.protocols.envelope import ArrayReference
+from evarium.protocols.envelope import ArrayReference, DtypeName
 
 Array: TypeAlias = np.ndarray[Any, Any]
 
+# Looked up, since asking numpy for a dtype's name takes longer than sending a scanline.
+_DTYPES = {name: np.dtype(name).newbyteorder("<") for name in get_args(DtypeName)}
+_NAMES = {dtype.newbyteorder(order): name for name, dtype in _DTYPES.items() for order in "<>"}
 
-def detach(value: object, frames: list[bytes]) -> object:
+
+def detach(frames: list[bytes], value: object) -> object:
     """What stands in the body for a numpy value. An array's bytes are added to `frames`."""
     if isinstance(value, np.generic):
         return value.item()
     if not isinstance(value, np.ndarray):
         raise TypeError(f"a {type(value).__name__} cannot be sent")
-    reference = {"dtype": value.dtype.name, "shape": value.shape, "frame": len(frames)}
-    checked = msgspec.convert(reference, ArrayReference)
-    frames.append(value.astype(value.dtype.newbyteorder("<"), copy=False).tobytes())
-    return checked
+    name = _NAMES.get(value.dtype)
+    if name is None:
+        raise TypeError(f"an array of {value.dtype} cannot be sent; use {', '.join(_DTYPES)}")
+    frames.append(value.astype(_DTYPES[name], copy=False).tobytes())
+    return ArrayReference(name, list(value.shape), len(frames) - 1)
 
 
-def attach(reference: object, frames: Sequence[bytes]) -> Array:
+def attach(frames: Sequence[bytes], _kind: type, reference: object) -> Array:
     """The read-only array that `reference` stands for."""
     checked = msgspec.convert(reference, ArrayReference)
     if checked.frame >= len(frames):
         raise ValueError(f"array frame {checked.frame} is missing")
-    dtype = np.dtype(checked.dtype).newbyteorder("<")
-    return np.frombuffer(frames[checked.frame], dtype).reshape(checked.shape)
+    return np.frombuffer(frames[checked.frame], _DTYPES[checked.dtype]).reshape(checked.shape)

@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, partial
+from types import ModuleType
 from typing import Any
 
 import msgspec
@@ -19,7 +20,6 @@ from evarium.protocols.errors import Malformed, TooLarge
 
 # How msgpack starts an infinity or a NaN. Other bytes can look the same, but seldom do.
 _MAYBE_NOT_FINITE = re.compile(rb"\xcb[\x7f\xff][\xf0-\xff]|\xca[\x7f\xff][\x80-\xff]")
-_encode_plain = msgspec.msgpack.Encoder().encode
 
 
 def encode(body: object) -> list[bytes]:
@@ -33,13 +33,7 @@ def encode(body: object) -> list[bytes]:
 def encode_into(body: object, arrays: list[bytes]) -> bytes:
     """The body's frame. Its arrays' frames are added to `arrays`."""
     try:
-        return _encode_plain(body)
-    except (TypeError, ValueError, OverflowError):
-        pass  # most bodies hold nothing of numpy's, and are spared its import
-    from evarium.protocols.arrays import detach
-
-    try:
-        return msgspec.msgpack.encode(body, enc_hook=partial(detach, frames=arrays))
+        return msgspec.msgpack.encode(body, enc_hook=lambda odd: _arrays().detach(arrays, odd))
     except (TypeError, ValueError, OverflowError) as error:
         raise Malformed(f"cannot encode {type(body).__name__}: {error}") from None
 
@@ -54,7 +48,7 @@ def check_size(frames: Sequence[bytes]) -> None:
 
 def decode(frames: Sequence[bytes], kind: Any) -> Any:
     """The body in `frames` as a `kind`. With `Any`, plain data in which arrays are attached."""
-    hook = partial(_attach, frames[1:]) if len(frames) > 1 else _missing_array
+    hook = partial(_attach, frames[1:])
     try:
         body = msgspec.msgpack.decode(frames[0], type=kind, dec_hook=hook)
         if _MAYBE_NOT_FINITE.search(frames[0]):
@@ -85,13 +79,16 @@ def schema(kind: Any) -> dict[str, Any]:
     return {**top, "$defs": definitions} if definitions else top
 
 
-def _attach(arrays: Sequence[bytes], _kind: type, reference: object) -> Any:
-    from evarium.protocols.arrays import attach
+@cache
+def _arrays() -> ModuleType:
+    """Most bodies hold nothing of numpy's, and are spared its import."""
+    from evarium.protocols import arrays
 
-    return attach(reference, arrays)
+    return arrays
 
 
-_missing_array = partial(_attach, ())
+def _attach(arrays: Sequence[bytes], kind: type, reference: object) -> Any:
+    return _arrays().attach(arrays, kind, reference)
 
 
 def _attach_all(value: Any, arrays: Sequence[bytes]) -> Any:

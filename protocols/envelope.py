@@ -19,6 +19,19 @@ NAME_RULE = "use up to 64 of a-z, 0-9, - and _, starting with a letter or digit"
 
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]  # exact in JavaScript
 Label = Annotated[str, msgspec.Meta(max_length=200)]
+DtypeName = Literal[
+    "bool",
+    "int8",
+    "int16",
+    "int32",
+    "int64",
+    "uint8",
+    "uint16",
+    "uint32",
+    "uint64",
+    "float32",
+    "float64",
+]
 
 
 class Header(msgspec.Struct, omit_defaults=True, gc=False, rename={"sender": "from"}):
@@ -44,19 +57,7 @@ class Failure(msgspec.Struct):
 class ArrayReference(msgspec.Struct):
     """A little-endian, row-major array whose bytes are in a frame after the body."""
 
-    dtype: Literal[
-        "bool",
-        "int8",
-        "int16",
-        "int32",
-        "int64",
-        "uint8",
-        "uint16",
-        "uint32",
-        "uint64",
-        "float32",
-        "float64",
-    ]
+    dtype: DtypeName
     shape: Annotated[list[Count], msgspec.Meta(max_length=8)]
     frame: Count
 

@@ -1,7 +1,7 @@
 """SPADE with its own XMPP server, kept on loopback. It uses uvloop, which the others do not."""
 
 import asyncio
-import os
+import logging
 import sys
 
 import loguru
@@ -56,7 +56,6 @@ async def serve(port: int) -> None:
         client_port=port,
         server_port=0,
         database_in_memory=True,
-        cert_path=os.environ["EVARIUM_HOME"],
         connection_timeout=3600,
         plugins=["jabber:iq:register", "urn:xmpp:ping"],
     )
@@ -73,4 +72,5 @@ async def main(role: str, port: int) -> None:
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)  # it would write two lines for each message
     spade.run(main(sys.argv[1], int(sys.argv[2])))
