@@ -9,6 +9,7 @@ from evarium.evolution.executors import Cancel, Executor
 from evarium.evolution.tasks import Done, Failure, ProblemSpec, Task
 
 CHUNKS_PER_WORKER = 4  # enough to even out slow programs, few enough to keep the overhead low
+CHUNK_SECONDS = 1.0  # so that a cancel is prompt, and only a single call can run into the timeout
 START_SECONDS = 600.0  # for importing and compiling
 
 
@@ -20,6 +21,7 @@ class Dispatcher:
         self._problem = problem
         self._timeout = timeout
         self._cancel = cancel
+        self._call_seconds: dict[str, float] = {}  # by method, as last measured
         self.cpu_seconds = 0.0  # spent by the workers
 
     def warm_up(self) -> None:
@@ -30,7 +32,7 @@ class Dispatcher:
                 raise RunFailed(f"a worker cannot load the problem: {outcome.error}")
 
     def map(self, method: str, calls: Sequence[tuple[Any, ...]]) -> list[Any]:
-        length = math.ceil(len(calls) / (CHUNKS_PER_WORKER * max(1, self._executor.workers))) or 1
+        length = self._chunk_length(method, len(calls))
         chunks = [list(calls[start : start + length]) for start in range(0, len(calls), length)]
         outcomes = self._run(method, chunks)
         # A lone call is retried too, since its worker may have died through no fault of its own.
@@ -48,10 +50,18 @@ class Dispatcher:
             )
         return results
 
+    def _chunk_length(self, method: str, calls: int) -> int:
+        even = math.ceil(calls / (CHUNKS_PER_WORKER * max(1, self._executor.workers)))
+        brief = min(CHUNK_SECONDS, self._timeout / 4) / self._call_seconds.get(method, math.inf)
+        return max(1, min(even, int(brief)))
+
     def _run(self, method: str, chunks: list[list[tuple[Any, ...]]]) -> list[Done | Failure]:
         if not chunks:
             return []
         tasks = [Task(self._problem, method, chunk) for chunk in chunks]
         outcomes = self._executor.run(tasks, self._timeout, self._cancel)
-        self.cpu_seconds += sum(o.cpu_seconds for o in outcomes if isinstance(o, Done))
+        if done := [outcome for outcome in outcomes if isinstance(outcome, Done)]:
+            self.cpu_seconds += sum(each.cpu_seconds for each in done)
+            seconds = sum(each.seconds for each in done) + 1e-6
+            self._call_seconds[method] = seconds / sum(len(each.results) for each in done)
         return outcomes

@@ -165,7 +165,9 @@ class Engine:
         if settings.selection == "rank":
             return selection.rank(ranked, rng)
         if settings.selection == "lexicase":
-            return selection.lexicase(ranked, rng, self.problem.case_errors(ranked))
+            genomes = [each.genome for each in ranked] if self.problem.in_process else []
+            errors = self.problem.case_errors(ranked, self.representation.programs(genomes))
+            return selection.lexicase(ranked, rng, errors)
         cost = size_control.node_cost(settings, ranked)
         return selection.roulette(ranked, rng, [each.loss + cost * each.size for each in ranked])
 

@@ -61,11 +61,11 @@ class InlineExecutor:
 class LocalExecutor:
     """Worker processes that are killed and replaced when they hang."""
 
-    def __init__(self, workers: int) -> None:
+    def __init__(self, workers: int, start_method: str = "forkserver") -> None:
         import pebble
 
-        context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload(["evarium.evolution.experiment"])
+        context = multiprocessing.get_context(start_method)
+        multiprocessing.set_forkserver_preload(["evarium.evolution.experiment"])
         self.workers = workers
         self._pool: Any = pebble.ProcessPool(workers, initializer=_start_worker, context=context)
 

@@ -98,8 +98,13 @@ class Problem(ABC, Generic[Program]):
         results = context.map("evaluate_text", [(text, trials) for text in texts])
         return [Score.failed(r.error) if isinstance(r, Failure) else r for r in results]
 
-    def case_errors(self, population: Sequence[Individual]) -> NDArray[Any]:
-        """For lexicase selection: a row for each individual, a column for each test case."""
+    def case_errors(
+        self, population: Sequence[Individual], programs: Sequence[Program]
+    ) -> NDArray[Any]:
+        """For lexicase selection: a row for each individual, a column for each test case.
+
+        Only a problem that is `in_process` gets the programs.
+        """
         if len({len(each.score.cases) for each in population}) > 1 or not population[0].score.cases:
             raise BadInput("selection=lexicase needs a problem with an error for each test case")
         return np.array([each.score.cases for each in population])
@@ -119,6 +124,10 @@ class Problem(ABC, Generic[Program]):
     def polish(self, text: str) -> str:
         """The champion as it is handed over; with fitted constants, say."""
         return text
+
+    def remeasure(self, text: str) -> tuple[Score, int] | None:
+        """The polished champion's score and size, if polishing can change them."""
+        return None
 
     def held_out(self, text: str, context: Context) -> dict[str, float]:
         """The champion's objectives on fresh cases, such as `context.seeds("held out", ...)`."""

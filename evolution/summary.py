@@ -61,6 +61,8 @@ class Summariser:
             texts = list(finalists)
             champion = finalists[texts[problem.choose_champion(texts, context)]]
         text = problem.polish(self._text(champion))
+        if measured := problem.remeasure(text):
+            champion = Individual(None, measured[1], measured[0])
         solved = champion.score.solved
         return Result(
             problem=self._name,

@@ -28,14 +28,15 @@ class Failure(NamedTuple):
 class Done(NamedTuple):
     results: list[Any]  # a `Failure` for each call that raised
     cpu_seconds: float
+    seconds: float = 0.0  # on the clock
 
 
 def perform(task: Task) -> Done:
     """What every executor runs in its workers. Raises only if the problem cannot be built."""
     method = getattr(_problem(task.problem), task.method)
-    start = time.thread_time()
+    start, cpu_start = time.monotonic(), time.thread_time()
     results = [attempt(method, *call) for call in task.calls]
-    return Done(results, time.thread_time() - start)
+    return Done(results, time.thread_time() - cpu_start, time.monotonic() - start)
 
 
 def attempt(function: Any, *arguments: Any) -> Any:

@@ -29,7 +29,8 @@ class Creator:
 
     def leaf(self, primitive: Primitive, rng: Random) -> Node:
         if primitive.draw:
-            return self._dag.constant(primitive, float(primitive.draw(rng)))
+            drawn = primitive.draw(rng)
+            return self._dag.constant(primitive, drawn if type(drawn) is int else float(drawn))
         if primitive.choices:
             return self._dag.constant(primitive, rng.choice(primitive.choices))
         return self._dag.node(primitive)

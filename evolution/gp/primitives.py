@@ -48,6 +48,7 @@ class PrimitiveSet:
 
     `cached` says that all functions are pure and work on all test cases at once, so that each node
     is computed once, when it is made, and keeps its `value`. Otherwise nothing is ever cached.
+    Where values are bit sets, `cases` is the number of bits.
     """
 
     def __init__(
@@ -57,11 +58,13 @@ class PrimitiveSet:
         subtypes: Mapping[str, str] | None = None,
         *,
         cached: bool = False,
+        cases: int = 0,
     ) -> None:
         given = list(primitives)
         self.root = root
         self.subtypes = dict(subtypes or {})
         self.cached = cached
+        self.cases = cases
         self.slot_types = list(dict.fromkeys([root, *(t for p in given for t in p.arguments)]))
         self.typed = len(self.slot_types) > 1
         self.primitives = [self._numbered(index, each) for index, each in enumerate(given)]

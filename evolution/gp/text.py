@@ -69,7 +69,7 @@ def _length(node: Node, below: list[int]) -> int:
 def parse(text: str, dag: Dag) -> Node:
     reader = Reader(text)
     root = reader.tree(dag, dag.primitives.root)
-    reader.expect("", "the program has ended, yet more follows; check the brackets")
+    reader.end()
     return root
 
 
@@ -89,6 +89,9 @@ class Reader:
         if self.word != word:
             self.fail(complaint)
         self.advance()
+
+    def end(self) -> None:
+        self.expect("", "the program has ended, yet more follows; check the brackets")
 
     def fail(self, message: str) -> NoReturn:
         raise ProgramError.at(self._text, self._offset, message)
@@ -173,6 +176,8 @@ def _member(family: Primitive, word: str) -> Any:
         number = float(word)
     except ValueError:
         return None
+    if word.lstrip("+-").isdigit() and abs(number) < 2**53:
+        return int(word)
     return number if math.isfinite(number) else None
 
 

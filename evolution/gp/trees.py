@@ -6,18 +6,25 @@ from random import Random
 from typing import Annotated, Any, Literal
 
 import numpy as np
+from msgspec import Meta
 
+from evarium.evolution.errors import BadInput, ProgramError
 from evarium.evolution.gp import diversity, text
+from evarium.evolution.gp.adf import Adfs, declared_arities
 from evarium.evolution.gp.creation import Creator
 from evarium.evolution.gp.dag import Dag, Node, fold, reachable
-from evarium.evolution.gp.primitives import PrimitiveSet
+from evarium.evolution.gp.editing import Editor
+from evarium.evolution.gp.influence import Trace
+from evarium.evolution.gp.primitives import MAX_NODES, PrimitiveSet
+from evarium.evolution.gp.shrinking import shrink
 from evarium.evolution.gp.variation import Variation
-from evarium.evolution.individual import Individual
+from evarium.evolution.individual import Individual, Score
 from evarium.evolution.problem import Problem
 from evarium.evolution.representation import Breeding, Parents, Representation
 from evarium.evolution.settings import Settings, about, share
 
 SPARE_NODES = 10_000  # dead nodes that the DAG may hold before they are swept
+MAX_EXPANSION = 20_000  # nodes of a child, with its calls to ADFs expanded
 
 
 class TreeSettings(Settings, frozen=True, kw_only=True):
@@ -37,19 +44,57 @@ class TreeSettings(Settings, frozen=True, kw_only=True):
         about("The kinds of mutation, which are equally likely.", min_length=1),
     ] = ("node", "subtree")
     mutation_size: Annotated[int, about("Most nodes in a new subtree.", ge=1, le=1_000_000)] = 7
+    adfs: Annotated[
+        tuple[Annotated[int, Meta(ge=1, le=16)], ...],
+        about("Subroutines to evolve, each given by its number of arguments."),
+    ] = ()
+    remove_inactive: Annotated[bool, about("Cut code without influence out of children.")] = False
+    influence_threshold: Annotated[
+        float, about("Code with no more influence than this is inactive.", ge=0, lt=0.3)
+    ] = 0.0
 
 
 class Trees(Representation[Node]):
     Settings = TreeSettings
     settings: TreeSettings
+    problem: "TreeProblem"
 
     def __init__(self, problem: "TreeProblem", settings: TreeSettings) -> None:
         super().__init__(problem, settings)
-        self.dag = Dag(problem.primitives)
+        self._plain = Dag(problem.primitives)
+        self._adfs = Adfs(self._plain, settings.adfs) if settings.adfs else None
+        self.dag = self._adfs.dag if self._adfs else self._plain
+        self._editor = Editor(self.dag, settings.influence_threshold)
+        self._acts = any(each.role == "sequence" for each in problem.primitives.primitives)
+        if settings.remove_inactive and (
+            self._adfs or not (self._acts or self.dag.primitives.cached)
+        ):
+            raise BadInput("remove_inactive cannot judge this problem's primitives, nor ADFs")
         self._creator = Creator(self.dag)
         self._sweep_at = SPARE_NODES
 
     def create(self, rng: Random, max_size: int) -> Iterator[Node]:
+        stand_in = self._creator.sized(self.dag.primitives.root, 1, rng) if self._adfs else None
+        for tree in self._random_trees(rng, max_size):
+            yield tree if stand_in is None or self._can_expand(tree) else stand_in
+
+    def offspring(self, breeding: Breeding) -> Iterator[tuple[Node, Parents]]:
+        children = self._children(breeding)
+        if self._adfs:
+            return ((c if self._can_expand(c) else p[0].genome, p) for c, p in children)
+        if self.settings.remove_inactive:
+            return ((self._active_part(child), parents) for child, parents in children)
+        return children
+
+    def _can_expand(self, genome: Node) -> bool:
+        return self._adfs is None or self._adfs.expand(genome, MAX_EXPANSION) is not None
+
+    def _active_part(self, tree: Node) -> Node:
+        if self._acts:
+            return self._editor.by_trace(tree, self.problem.trace)
+        return self._editor.by_values(tree)
+
+    def _random_trees(self, rng: Random, max_size: int) -> Iterator[Node]:
         settings, root = self.settings, self.dag.primitives.root
         if settings.creation == "sized":
             while True:
@@ -62,7 +107,7 @@ class Trees(Representation[Node]):
         for depth, full in cycle(shapes):
             yield self._creator.deep(root, depth, rng, full=full, max_size=max_size)
 
-    def offspring(self, breeding: Breeding) -> Iterator[tuple[Node, Parents]]:
+    def _children(self, breeding: Breeding) -> Iterator[tuple[Node, Parents]]:
         settings, select, random = self.settings, breeding.select, breeding.rng.random
         vary = Variation(self.dag, self._creator, breeding.rng, breeding.max_size)
 
@@ -79,9 +124,10 @@ class Trees(Representation[Node]):
         crossing = settings.crossover / 2
         combining = crossing + settings.combination
         total = combining + max(0.0, 1 - settings.crossover - settings.combination)
+        tuned = 0.0 if self._adfs else self.problem.tuning
         mutation = settings.mutation
         while True:
-            draw, mother = random() * total, select()
+            draw, mother = random() * (total + tuned), select()
             if draw < crossing:
                 parents = mother, select()
                 for child in vary.crossover(mother.genome, parents[1].genome):
@@ -89,20 +135,25 @@ class Trees(Representation[Node]):
             elif draw < combining:
                 child = vary.combination(mother.genome, donor)
                 yield mutate(child) if random() < mutation else child, (mother,)
-            else:
+            elif draw < total:
                 yield mutate(mother.genome), (mother,)
+            else:
+                yield self.problem.tune(mother.genome, self.dag), (mother,)
 
     def size(self, genome: Node) -> int:
         return genome.size
 
     def text(self, genome: Node) -> str:
-        return text.to_text(genome)
+        return self._adfs.text(genome) if self._adfs else text.to_text(genome)
 
+    @np.errstate(all="ignore")
     def from_text(self, source: str) -> Node:
-        return text.parse(source, self.dag)
+        if self._adfs:
+            return self._adfs.parse(source)
+        return fold(self.problem.parse(source), self.dag.like)
 
     def programs(self, genomes: Sequence[Node]) -> Sequence[Node]:
-        return genomes
+        return [_expanded(genome, self._adfs) for genome in genomes] if self._adfs else genomes
 
     def dump(self, genomes: Sequence[Node]) -> Any:
         """The DAG: each node once, children first, naming its primitive and its children's rows."""
@@ -135,7 +186,10 @@ class Trees(Representation[Node]):
         return diversity.prune(ranked, exponent)
 
     def release(self, living: Sequence[Individual]) -> None:
-        if len(self.dag) > self._sweep_at:
+        if max(len(self.dag), len(self._plain)) > self._sweep_at:
+            self._editor.forget()
+            if self._adfs:
+                self._adfs.forget()
             self.dag.keep_only([each.genome for each in living])
             self._sweep_at = 2 * len(self.dag) + SPARE_NODES
 
@@ -145,9 +199,55 @@ class TreeProblem(Problem[Node]):
 
     Representation = Trees
     primitives: PrimitiveSet
+    shrinks = False  # whether to try smaller forms of the champion; needs a cheap, exact fitness
+    tuning = 0.0  # the share of children that `tune` makes
 
     def parse(self, source: str) -> Node:
-        return text.parse(source, Dag(self.primitives))
+        genome, adfs = self._read(source, Dag(self.primitives))
+        return _expanded(genome, adfs)
 
     def pretty(self, source: str) -> str:
-        return text.pretty(self.parse(source))
+        genome, adfs = self._read(source, Dag(self.primitives))
+        return adfs.text(genome, pretty=True) if adfs else text.pretty(genome)
+
+    def trace(self, program: Node) -> Trace:
+        """A run of the program, for removing the inactive children of sequences and branches."""
+        raise BadInput("this problem cannot tell which code is inactive")
+
+    def tune(self, program: Node, dag: Dag) -> Node:
+        """A better program of much the same shape, such as one with fitted constants."""
+        return program
+
+    def polish(self, source: str) -> str:
+        if not self.shrinks:
+            return source
+        dag = Dag(self.primitives)
+        genome, adfs = self._read(source, dag)
+        before = self.evaluate(_expanded(genome, adfs), [])
+
+        def as_good(candidate: Node) -> bool:
+            score = self.evaluate(_expanded(candidate, adfs), [])
+            return score.solved if before.solved else score.values == before.values
+
+        smaller = shrink(genome, adfs.dag if adfs else dag, as_good)
+        return adfs.text(smaller) if adfs else text.to_text(smaller)
+
+    def remeasure(self, source: str) -> tuple[Score, int] | None:
+        if not self.shrinks:
+            return None
+        genome, adfs = self._read(source, Dag(self.primitives))
+        return self.evaluate(_expanded(genome, adfs), []), genome.size
+
+    def _read(self, source: str, dag: Dag) -> tuple[Node, Adfs | None]:
+        if arities := declared_arities(source):
+            adfs = Adfs(dag, arities)
+            return adfs.parse(source), adfs
+        return text.parse(source, dag), None
+
+
+@np.errstate(all="ignore")
+def _expanded(genome: Node, adfs: Adfs | None) -> Node:
+    program = adfs.expand(genome, MAX_NODES) if adfs else genome
+    if program is None:
+        raise ProgramError(f"with its calls expanded, a program is limited to {MAX_NODES:,} nodes")
+    return program

@@ -11,12 +11,21 @@ if TYPE_CHECKING:
 # name: "module.Class" within this package. A name that ends in ":" is a prefix, as in `gym:ID`.
 PROBLEMS = {
     "quintic": "quintic.Quintic",
+    "pacman": "pacman.Pacman",
+    "regression": "regression.problem.Regression",
+    "mux6": "boolean.Mux6",
+    "mux11": "boolean.Mux11",
+    "parity5": "boolean.Parity5",
+    "ant": "ant.Ant",
+    "briefcase": "planning.problem.Briefcase",
+    "planning": "planning.problem.Planning",
 }
 
 # These run a user's Python, kept in the setting `source`. Only the command line and the library
 # may start them, never a message.
 CODE_PROBLEMS = {
     "python": "python_file.PythonFile",
+    "python-call": "python_call.PythonCall",
 }
 
 

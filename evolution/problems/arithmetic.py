@@ -40,6 +40,16 @@ FUNCTIONS = {
     ]
 }
 
+# For users' data, where a formula must mean what it says: one that is undefined on a row loses.
+UNPROTECTED = {
+    **{name: FUNCTIONS[name] for name in "+-*"},
+    "/": _function("/", 2, np.divide, "divide"),
+    **{
+        name: _function(name, 1, getattr(np, name))
+        for name in ("square", "sqrt", "exp", "log", "sin", "cos", "tanh", "abs")
+    },
+}
+
 
 def variable(name: str, column: Column) -> Primitive:
     return Primitive(name, REAL, function=lambda: column)

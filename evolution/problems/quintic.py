@@ -1,32 +1,58 @@
 """The thesis's symbolic regression task."""
 
-from collections.abc import Sequence
-from typing import Any
+import math
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Any, Literal
 
 import numpy as np
 
 from evarium.evolution.gp.dag import Node
 from evarium.evolution.gp.primitives import PrimitiveSet
 from evarium.evolution.gp.trees import TreeProblem
-from evarium.evolution.individual import Score
-from evarium.evolution.problems.arithmetic import FUNCTIONS, REAL, variable
+from evarium.evolution.individual import UNSCORED, Individual, Score
+from evarium.evolution.problems import formula
+from evarium.evolution.problems.arithmetic import FUNCTIONS, REAL, Column, variable
+from evarium.evolution.settings import Settings, about
 
-TOLERANCE = 1e-6
+POINTS = 20
+TOLERANCE = 1e-6  # on the summed error: rounding rarely leaves an exact 0
+
+
+class QuinticSettings(Settings, frozen=True, kw_only=True):
+    cubic: Annotated[int, about("The coefficient of x^3.", ge=-100, le=100)] = -2
+    functions: Annotated[
+        tuple[Literal["+", "-", "*", "/", "neg", "inv"], ...], about("What programs may use.")
+    ] = ("+", "-", "*", "/")
 
 
 class Quintic(TreeProblem):
     """Find x^5 - 2x^3 + x from 20 points, with x, +, -, * and /."""
 
+    Settings = QuinticSettings
     in_process = True
+    shrinks = True
     defaults = {"size_limit": True, "selection": "roulette"}
 
-    def __init__(self, settings: Any) -> None:
+    def __init__(self, settings: QuinticSettings) -> None:
         super().__init__(settings)
-        x = np.linspace(-1, 1, 20)
-        self.targets = x**5 - 2 * x**3 + x
-        functions = [FUNCTIONS[name] for name in "+-*/"]
+        self._x = x = np.linspace(-1, 1, POINTS)
+        self._targets = x * x * x * (x * x + settings.cubic) + x
+        functions = [FUNCTIONS[name] for name in dict.fromkeys(settings.functions)]
         self.primitives = PrimitiveSet([*functions, variable("x", x)], REAL, cached=True)
 
+    def case_errors(self, population: Sequence[Individual], programs: Sequence[Node]) -> Column:
+        predicted = np.concatenate([each.value for each in programs]).reshape(-1, POINTS)
+        return np.abs(predicted - self._targets)
+
     def evaluate(self, program: Node, seeds: Sequence[int]) -> Score:
-        error = float(np.abs(program.value - self.targets).sum())
-        return Score((error,), error < TOLERANCE)
+        return self.evaluate_all([program], seeds)[0]
+
+    def evaluate_all(self, programs: Sequence[Node], seeds: Sequence[int]) -> list[Score]:
+        errors = self.case_errors((), programs).sum(axis=1).tolist()
+        return [Score((e,), e < TOLERANCE) if e < math.inf else UNSCORED for e in errors]
+
+    def details(self, text: str) -> dict[str, Any]:
+        return {"expression": formula.expression(self.parse(text), expand=True)}
+
+    def demonstrate(self, text: str, seed: int) -> Iterator[dict[str, Any]]:
+        return formula.curve(("x", "y"), self._x, self._targets, self.parse(text).value)

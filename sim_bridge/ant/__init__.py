@@ -1,0 +1,1 @@
+"""The artificial ant: a grid that wraps around, a trail of food, and three actions."""
