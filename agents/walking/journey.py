@@ -30,6 +30,7 @@ RETRY_SECONDS = 0.2
 _SCANLINE_SECONDS = 3.0
 _ROUTE_SECONDS = 5.0
 _TICKS_BETWEEN_SIGHTINGS = 8
+_TICKS_BETWEEN_ASKS = 60  # while searching, since the mapper's map may grow meanwhile
 _BLOCKS_AT_ONE_SPOT = 4
 _SAME_SPOT = 8.0  # radii
 _MOST_OBSTACLES = 64
@@ -108,6 +109,13 @@ class Journey:
                     break
                 if is_over:
                     return pilot.progress
+                is_searching = pilot is self._search_pilot
+                if (
+                    is_searching
+                    and ticks % _TICKS_BETWEEN_ASKS == 0
+                    and await self._ask_for_route()
+                ):
+                    break
         return Progress.WALKING
 
     async def _next_sight(self, scanlines: AsyncGenerator[Scanline, None]) -> Sight:

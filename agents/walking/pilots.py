@@ -9,6 +9,8 @@ from evarium.navigation.motion import Build, Move, Point, Sight
 if typing.TYPE_CHECKING:
     from evarium.navigation.navigator import Navigator
 
+_WALL_ON_THE_LINE = 0.02
+
 
 class Pilot(typing.Protocol):
     @property
@@ -22,13 +24,23 @@ class RoutePilot:
 
     def __init__(self, build: Build) -> None:
         self.follower = Follower(build)
-
-    @property
-    def progress(self) -> Progress:
-        return self.follower.progress
+        self.progress = Progress.WALKING
 
     async def step(self, sight: Sight) -> Move:
-        return self.follower.step(sight)
+        move = self.follower.step(sight)
+        self.progress = self.follower.progress
+        if self.progress is Progress.ARRIVED and self._is_walled_off(sight.position):
+            self.progress = Progress.BLOCKED
+        return move
+
+    def _is_walled_off(self, here: Point) -> bool:
+        """Heading straight for a goal can end near it, but on the wrong side of a wall."""
+        rest = complex(*self.follower.ahead[-1]) - complex(*here)
+        if abs(rest) < self.follower.build.radius:
+            return False
+        walls = self.follower.avoidance.vision.offsets * (abs(rest) / rest)
+        is_between = (walls.real > 0) & (walls.real < abs(rest))
+        return bool((is_between & (abs(walls.imag) < _WALL_ON_THE_LINE)).any())
 
 
 class SearchPilot:

@@ -88,6 +88,20 @@ async def test_with_no_map_it_finds_out_that_there_is_no_way(society):
     assert str(await walker.walk_to((9, 1))) == "Cannot reach 9,1: no way leads there."
 
 
+async def test_being_near_through_a_wall_is_not_arriving(society, walker):
+    await stand(society, Agent("ada", avatar="person"), 4.3, 3)
+    assert await walker.walk_to("ada")
+    assert position(walker)[0] > 4
+
+
+async def test_a_search_ends_once_the_map_has_the_answer(society, walker, surveyor):
+    surveyor.finished = False
+    walk = asyncio.create_task(walker.walk_to((-50, 3)))
+    await eventually(lambda: len(surveyor.requests) > 2 and position(walker)[0] > 1.5)
+    surveyor.finished = True
+    assert (await walk).reason == "that is off the map"
+
+
 async def test_a_finished_map_has_the_last_word(walker, surveyor):
     walk = await walker.walk_to((50, 3))
     assert (walk.ending, walk.metres, bool(walk)) == (Ending.UNREACHABLE, 0, False)
@@ -117,7 +131,7 @@ async def test_it_reports_an_avatar_that_left(society, walker, monkeypatch):
     assert str(await walk) == "Cannot reach ada: ada has left the world."
 
 
-async def test_a_bad_target_is_explained_and_stops_nothing(walker):
+async def test_a_bad_target_is_explained_and_stops_nothing(society, walker):
     walk = await under_way(walker, "front desk")
     lost = await walker.walk_to("the moon")
     assert "Front Desk, kitchen" in str(lost)
@@ -125,7 +139,7 @@ async def test_a_bad_target_is_explained_and_stops_nothing(walker):
         assert (await walker.walk_to(target)).ending is Ending.UNKNOWN
     assert await walk
     with pytest.raises(DeclarationError, match="has no body"):
-        Agent("ghost").body  # noqa: B018
+        await (await society.client()).walk_to("kitchen")
 
 
 async def test_a_walk_can_be_stopped_replaced_cancelled_or_timed_out(society, walker):
