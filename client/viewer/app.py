@@ -1,0 +1,145 @@
+"""A frame: take the events, move the camera, draw the world and then the panels."""
+
+import time
+from collections.abc import Callable
+
+import glfw
+from slimgui import imgui
+from slimgui.integrations.opengl import OpenGLRenderer
+
+from evarium.client.viewer.camera import Camera
+from evarium.client.viewer.desk import Desk
+from evarium.client.viewer.drawing.scene import Marks, Scene
+from evarium.client.viewer.events import Events
+from evarium.client.viewer.legs import Wish
+from evarium.client.viewer.panels import labels, theme
+from evarium.client.viewer.panels.pointer import is_click, is_drag
+from evarium.client.viewer.sightings import pick, sight
+from evarium.client.viewer.site import Site
+from evarium.client.viewer.timeline import Moment
+from evarium.client.viewer.viewpoint import Viewpoint
+from evarium.client.viewer.visit import Visit
+from evarium.client.viewer.window import Window
+
+_HIDDEN_SECONDS = 0.1
+_LONGEST_TURN_SECONDS = 0.2
+
+
+class App:
+    def __init__(self, window: Window, visit: Visit) -> None:
+        self._window = window
+        self._visit = visit
+        imgui.create_context()
+        self._io = imgui.get_io()
+        self._io.ini_filename = None
+        self._io.config_windows_move_from_title_bar_only = True
+        self._io.backend_flags |= (
+            imgui.BackendFlags.RENDERER_HAS_TEXTURES | imgui.BackendFlags.RENDERER_HAS_VTX_OFFSET
+        )
+        theme.apply()
+        self._panel_painter = OpenGLRenderer()
+        self._events = Events(window)
+        self._scene = Scene()
+        self.desk = Desk(visit)
+        self.viewpoint: Viewpoint | None = None
+        self._hovered: str | None = None
+        self._title = ""
+        self._drawn_at = time.perf_counter()
+        glfw.set_window_size_limits(window.handle, 480, 320, glfw.DONT_CARE, glfw.DONT_CARE)
+        glfw.show_window(window.handle)
+
+    def run(self, most_frames_a_second: float, is_over: Callable[[], bool]) -> None:
+        while not (glfw.window_should_close(self._window.handle) or is_over()):
+            due = time.perf_counter() + 1 / most_frames_a_second
+            if self._window.is_visible:
+                self.frame()
+            else:
+                glfw.wait_events_timeout(_HIDDEN_SECONDS)
+            self._set_title()
+            time.sleep(max(due - time.perf_counter(), 0))
+
+    def frame(self) -> None:
+        now, window, chat = time.perf_counter(), self._window, self.desk.chat
+        seconds, self._drawn_at = max(now - self._drawn_at, 1e-4), now
+        is_waiting = chat.is_waiting_for_keyboard
+        self._events.deliver(is_typing=chat.is_typing or is_waiting, is_waiting=is_waiting)
+        self._io.display_size = window.size
+        self._io.display_framebuffer_scale = window.scale, window.scale
+        # The panels repeat a held key by this clock, and one slow frame must not make them.
+        self._io.delta_time = min(seconds, 0.05)
+        imgui.new_frame()
+        site, moment = self._visit.site, self._visit.timeline.advance(seconds)
+        viewpoint = self._follow(site, moment, seconds)
+        self.desk.obey(self._events, site, moment)
+        if viewpoint:
+            self._steer(viewpoint, min(seconds, _LONGEST_TURN_SECONDS))
+            self._draw_world(viewpoint, moment)
+        else:
+            self._scene.clear(window.pixels)
+        self.desk.draw(site, moment, viewpoint.yaw if viewpoint else 0.0)
+        imgui.render()
+        self._panel_painter.render(imgui.get_draw_data())
+        glfw.swap_buffers(window.handle)
+
+    def _follow(self, site: Site | None, moment: Moment, seconds: float) -> Viewpoint | None:
+        if self.viewpoint and self.viewpoint.site is not site:
+            self.viewpoint = None
+        pose = moment.pose_of(self._visit.agent.name)
+        if site and pose is not None:
+            self.viewpoint = self.viewpoint or Viewpoint(site, pose)
+            self.viewpoint.is_overhead = self.desk.is_overhead
+            self.viewpoint.follow(pose, seconds, is_led=bool(self._visit.agent.destination))
+        return self.viewpoint
+
+    def _steer(self, viewpoint: Viewpoint, seconds: float) -> None:
+        def is_held(*keys: int) -> bool:
+            return not self._events.held.isdisjoint(keys)
+
+        if not self._io.want_capture_mouse:
+            viewpoint.zoom(self._io.mouse_wheel)
+            if is_drag():
+                viewpoint.drag(*self._io.mouse_delta)
+        viewpoint.turn(is_held(glfw.KEY_LEFT) - is_held(glfw.KEY_RIGHT), seconds)
+        wish = viewpoint.wish(
+            is_held(glfw.KEY_W, glfw.KEY_UP) - is_held(glfw.KEY_S, glfw.KEY_DOWN),
+            is_held(glfw.KEY_A) - is_held(glfw.KEY_D),
+            hurry=is_held(glfw.KEY_LEFT_SHIFT, glfw.KEY_RIGHT_SHIFT),
+        )
+        if wish.way is not None:
+            self.desk.eyes.is_riding = False
+        self._visit.legs.want(Wish() if self._visit.trouble else wish)
+
+    def _draw_world(self, viewpoint: Viewpoint, moment: Moment) -> None:
+        visit, site, size = self._visit, viewpoint.site, self._window.size
+        ridden = moment.pose_of(visit.eyes.owner) if self.desk.eyes.is_riding else None
+        if ridden is None:
+            camera = viewpoint.camera(size)
+            inside = visit.agent.name if viewpoint.is_at_eye_level else None
+        else:
+            camera, inside = viewpoint.camera_of(ridden, size), visit.eyes.owner
+        singled_out = (visit.agent.name, self.desk.partner, self._hovered)
+        marks = Marks(inside, singled_out, visit.chart.route)
+        self._scene.draw(site, moment, camera, marks, self._window.pixels)
+        labels.draw_places(site, moment, camera)
+        sightings = sight(site, moment, camera, without=inside)
+        boxes = labels.draw_names(sightings, visit.inbox, {visit.agent.name, self.desk.partner})
+        self._hovered = None
+        if not (self._io.want_capture_mouse or is_drag()):
+            pointer = self._io.mouse_pos
+            self._hovered = labels.name_at(boxes, pointer) or pick(sightings, pointer)
+            if is_click():
+                self._click(camera, is_from_above=inside is None)
+
+    def _click(self, camera: Camera, *, is_from_above: bool) -> None:
+        if self._hovered:
+            self.desk.meet(self._hovered)
+        elif is_from_above and (spot := camera.floor_at(self._io.mouse_pos)):
+            self._visit.start(self._visit.chart.plan, spot)
+
+    def _set_title(self) -> None:
+        visit = self._visit
+        unread = f"({visit.inbox.unread}) " if visit.inbox.unread else ""
+        title = f"{unread}{visit.agent.name} - {visit.trouble or 'Evarium'}"
+        if title != self._title:
+            self._title = title
+            glfw.set_window_title(self._window.handle, title)

@@ -1,0 +1,150 @@
+"""The panels, and the keys and clicks that open them."""
+
+import time
+
+import glfw
+
+from evarium.client.viewer.events import Events
+from evarium.client.viewer.inbox import NEARBY
+from evarium.client.viewer.panels import hud
+from evarium.client.viewer.panels.chat import ChatPanel
+from evarium.client.viewer.panels.eyes import EyesPanel
+from evarium.client.viewer.panels.hud import Switch
+from evarium.client.viewer.panels.map import MapPanel
+from evarium.client.viewer.panels.people import PeoplePanel
+from evarium.client.viewer.site import Site
+from evarium.client.viewer.timeline import Moment
+from evarium.client.viewer.visit import Visit
+from evarium.protocols.map import MAP
+from evarium.protocols.world import Door
+
+_DOOR_REACH = 2.0
+_WELCOME_SECONDS = 12.0
+
+
+class Desk:
+    def __init__(self, visit: Visit) -> None:
+        self.is_overhead = False
+        self.eyes = EyesPanel(visit)
+        self.map = MapPanel(visit)
+        self.chat = ChatPanel(visit, self.eyes.open)
+        self.people = PeoplePanel(visit, self.meet)
+        self._visit = visit
+        self._shows_help = False
+        self._mapper_met: str | None = None
+        self._welcome_until = time.monotonic() + _WELCOME_SECONDS
+
+    @property
+    def partner(self) -> str | None:
+        return self.chat.partner if self.chat.is_open else None
+
+    def meet(self, name: str) -> None:
+        async def ask() -> None:
+            if (await self._visit.meet(name)).has(MAP.name):
+                self._mapper_met = name
+
+        if name != self._visit.agent.name:
+            self.chat.open(name)
+            self._visit.start(ask)
+
+    def obey(self, events: Events, site: Site | None, moment: Moment) -> None:
+        visit = self._visit
+        if self._mapper_met:
+            self.map.open(self._mapper_met)
+            self._mapper_met = None
+        for switch in self._switches():
+            if switch.letter in events.letters:
+                switch.flip()
+        if glfw.KEY_ENTER in events.pressed or glfw.KEY_KP_ENTER in events.pressed:
+            self.chat.open()
+        if "t" in events.letters:
+            self.chat.open(NEARBY)
+        if "o" in events.letters and (door := self._door(site, moment)):
+            visit.start(visit.set_door, door.name, door.name in moment.closed_doors)
+        if glfw.KEY_SPACE in events.pressed:
+            if visit.agent.destination:
+                visit.start(visit.agent.stop_walking)
+            elif route := visit.chart.route:
+                visit.start(visit.walk_to, route.points[-1])
+        if glfw.KEY_ESCAPE in events.pressed:
+            self.chat.is_open = self.people.is_open = self._shows_help = False
+            self.map.close()
+            self.eyes.close()
+
+    def draw(self, site: Site | None, moment: Moment, yaw: float) -> None:
+        hud.draw_status(self._visit, self._hint(site, moment))
+        hud.draw_switches(self._switches())
+        self.people.draw(moment)
+        self.map.draw(site, moment, yaw)
+        self.eyes.draw(moment, site.flip if site else 1)
+        self.chat.draw(moment)
+        if self._shows_help:
+            hud.draw_help()
+
+    def _switches(self) -> list[Switch]:
+        return [
+            Switch("v", "Overhead", self.is_overhead, self._flip_view),
+            Switch("m", "Map", self.map.is_open, self._flip_map),
+            Switch("c", "Chat", self.chat.is_open, self._flip_chat, self._visit.inbox.unread),
+            Switch("p", "People", self.people.is_open, self._flip_people),
+            Switch("e", "Eyes", self.eyes.is_open, self._flip_eyes),
+            Switch("g", "Assist", self._visit.legs.is_assisted, self._flip_assist),
+            Switch("h", "Help", self._shows_help, self._flip_help),
+        ]
+
+    def _flip_view(self) -> None:
+        self.is_overhead, self.eyes.is_riding = not self.is_overhead, False
+
+    def _flip_map(self) -> None:
+        (self.map.close if self.map.is_open else self.map.open)()
+
+    def _flip_chat(self) -> None:
+        if self.chat.is_open:
+            self.chat.is_open = False
+        else:
+            self.chat.open()
+
+    def _flip_people(self) -> None:
+        self.people.is_open = not self.people.is_open
+
+    def _flip_eyes(self) -> None:
+        if self.eyes.is_open:
+            self.eyes.close()
+        else:
+            self.eyes.open(self.partner or self._visit.agent.name)
+
+    def _flip_assist(self) -> None:
+        legs = self._visit.legs
+        legs.is_assisted = not legs.is_assisted
+        self._visit.tell(f"Assisted walking is {'on' if legs.is_assisted else 'off'}.")
+
+    def _flip_help(self) -> None:
+        self._shows_help = not self._shows_help
+
+    def _door(self, site: Site | None, moment: Moment) -> Door | None:
+        pose = moment.pose_of(self._visit.agent.name)
+        return site.door_near(pose[:2], _DOOR_REACH) if site and pose is not None else None
+
+    def _hint(self, site: Site | None, moment: Moment) -> str:
+        visit = self._visit
+        legs, route, refusal = visit.legs, visit.chart.route, visit.chart.refusal
+        if visit.trouble:
+            return ""
+        if self.eyes.is_riding:
+            return f"You see what {visit.eyes.owner} sees. Walk to return."
+        if destination := visit.agent.destination:
+            return f"Walking to {destination}. Space stops."
+        if door := self._door(site, moment):
+            return f"O {'opens' if door.name in moment.closed_doors else 'closes'}: {door.name}"
+        if legs.is_assisted and legs.is_blind:
+            return "Walking unassisted, since no scanlines come from the renderer."
+        if legs.is_assisted and legs.is_steering:
+            return "Keeping you clear of an obstacle."
+        if route and not self.map.is_open:
+            return f"Space walks the route: {route.metres:.1f} m."
+        if refusal and not self.map.is_open:
+            visit.tell(f"No route: {refusal}")
+            visit.start(visit.chart.forget_route)
+        if time.monotonic() < self._welcome_until:
+            return "W A S D walks. Drag to look. Click an avatar to meet it."
+        return ""

@@ -1,0 +1,1 @@
+"""The world in OpenGL. Fragment shaders are short, since the CPU may be what runs them."""

@@ -1,0 +1,182 @@
+"""One picture of the world. Near things are drawn first, so that hidden pixels cost nothing."""
+
+import time
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+from OpenGL import GL
+
+from evarium.client.viewer.camera import Camera
+from evarium.client.viewer.drawing import figures, masonry, shaders
+from evarium.client.viewer.drawing.gpu import Batch, Program
+from evarium.client.viewer.drawing.shadows import CUTAWAY, Shadows
+from evarium.client.viewer.looks import colour_of, outfit_of
+from evarium.client.viewer.site import WALL_HEIGHT, Patch, Site
+from evarium.client.viewer.timeline import Moment
+from evarium.navigation.motion import Floats
+from evarium.protocols.map import Route
+
+ROUTE_COLOUR = (0.0, 0.66, 0.72)
+
+_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)])
+_ROUTE_WIDTH = 0.1
+_PATCHES_KEPT = 1024
+# A figure at least this many pixels wide is turned with this many sides.
+_DETAIL = ((70, 24), (28, 12), (14, 8), (0, 6))
+
+
+class Marks(NamedTuple):
+    """What the viewer adds to the world."""
+
+    inside: str | None = None
+    """The avatar that the camera is in."""
+    ringed: tuple[str | None, ...] = ()
+    route: Route | None = None
+
+
+class Scene:
+    def __init__(self) -> None:
+        self._sky, self._floor = Program(*shaders.SKY), Program(*shaders.FLOOR)
+        self._stone, self._figure = Program(*shaders.STONE), Program(*shaders.FIGURE)
+        self._spot, self._route = Program(*shaders.SPOT), Program(*shaders.ROUTE)
+        self._square = Batch(_SQUARE, [2])
+        self._spots = Batch(_SQUARE, [2], instance_layout=[4, 4])
+        self._shadows = Shadows()
+        self._figures: dict[tuple[str, int], Batch] = {}
+        self._patches: dict[Patch, Batch] = {}  # the least recently drawn first
+        self._doors: tuple[Site, frozenset[str], Batch] | None = None
+        self._ribbon: tuple[Route, Batch] | None = None
+
+    def clear(self, pixels: tuple[int, int]) -> None:
+        GL.glViewport(0, 0, *pixels)
+        GL.glClearColor(0.16, 0.2, 0.26, 1)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+
+    def draw(
+        self, site: Site, moment: Moment, camera: Camera, marks: Marks, pixels: tuple[int, int]
+    ) -> None:
+        def batches_near(spot: Floats, reach: float) -> list[Batch]:
+            return [self._built(site, patch) for patch, _ in site.patches_near(spot, reach)]
+
+        self._shadows.cover(site, camera.eye[:2], batches_near)
+        haze_from = camera.far - 45
+        common = {
+            "camera": camera.matrix(site.centre),
+            "haze": (haze_from, 1 / (camera.far - haze_from)),
+            "sun": masonry.SUN,
+        }
+        GL.glViewport(0, 0, *pixels)
+        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
+        GL.glEnable(GL.GL_DEPTH_TEST)
+        GL.glEnable(GL.GL_CULL_FACE)
+        GL.glFrontFace(GL.GL_CCW if site.flip > 0 else GL.GL_CW)
+        self._figure.use(**common, eye=camera.eye - np.append(site.centre, 0))
+        shown = self._draw_figures(site, moment, camera, marks, pixels[1] / camera.size[1])
+        self._stone.use(**common, ceiling=CUTAWAY)
+        self._draw_stone(site, moment, camera)
+        GL.glDisable(GL.GL_CULL_FACE)
+        self._draw_ground_and_sky(site, camera, common)
+        GL.glEnable(GL.GL_BLEND)
+        GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
+        GL.glDepthMask(False)
+        if marks.route:
+            self._route.use(**common, phase=time.monotonic() * 1.5 % 1, paint=ROUTE_COLOUR)
+            self._draw_route(site, marks.route)
+        self._spot.use(**common)
+        self._draw_spots(site, moment, shown, marks)
+        GL.glDepthMask(True)
+        GL.glDisable(GL.GL_BLEND)
+
+    def _draw_figures(
+        self, site: Site, moment: Moment, camera: Camera, marks: Marks, scale: float
+    ) -> Floats:
+        """Returns where they stand."""
+        spots = moment.poses[:, :2]
+        distances = np.hypot(np.linalg.norm(spots - camera.eye[:2], axis=1), camera.eye[2] - 0.6)
+        widths = 2 * site.geometry.radius * camera.focal_length * scale / (distances + 1e-3)
+        seen = np.flatnonzero(camera.may_show(spots, WALL_HEIGHT))
+        shown = [i for i in seen[np.argsort(distances[seen])] if moment.names[i] != marks.inside]
+        poses = (moment.poses - np.append(site.centre, 0)).tolist()
+        groups: dict[tuple[str, int], list[tuple[float, ...]]] = defaultdict(list)
+        for i in shown:
+            name, look = moment.names[i], moment.looks[i]
+            sides = next(sides for least, sides in _DETAIL if widths[i] >= least)
+            groups[outfit_of(look), sides].append((*poses[i], *colour_of(name, look)))
+        for model, instances in groups.items():
+            if model not in self._figures:
+                vertices, indices = figures.build(*model)
+                self._figures[model] = Batch(vertices, figures.LAYOUT, indices, [3, 3])
+            self._figures[model].draw(np.array(instances))
+        return spots[shown]
+
+    def _draw_stone(self, site: Site, moment: Moment, camera: Camera) -> None:
+        if site.geometry.doors:
+            if not self._doors or self._doors[:2] != (site, moment.closed_doors):
+                if self._doors:
+                    self._doors[2].delete()
+                doors = masonry.build_doors(site.geometry.doors, moment.closed_doors, site.centre)
+                self._doors = site, moment.closed_doors, Batch(doors, masonry.LAYOUT)
+            self._doors[2].draw()
+        if site.is_mesh:
+            GL.glDisable(GL.GL_CULL_FACE)
+            if camera.eye[2] > CUTAWAY:
+                GL.glEnable(GL.GL_CLIP_DISTANCE0)
+        if near := site.patches_near(camera.eye[:2], camera.far * 1.3):
+            boxes = np.array([box for _, box in near])
+            radii = np.linalg.norm(boxes[:, 1] - boxes[:, 0], axis=1) / 2
+            radii += [patch.top for patch, _ in near]
+            for index in np.flatnonzero(camera.may_show(boxes.mean(axis=1), radii)):
+                self._built(site, near[index][0]).draw()
+        GL.glDisable(GL.GL_CLIP_DISTANCE0)
+        while len(self._patches) > max(_PATCHES_KEPT, len(near)):
+            self._patches.pop(next(iter(self._patches))).delete()
+
+    def _built(self, site: Site, patch: Patch) -> Batch:
+        batch = self._patches.pop(patch, None)
+        self._patches[patch] = batch or Batch(masonry.build(patch, site.centre), masonry.LAYOUT)
+        return self._patches[patch]
+
+    def _draw_ground_and_sky(self, site: Site, camera: Camera, common: dict[str, object]) -> None:
+        self._shadows.texture.bind()
+        square = (*(camera.eye[:2] - site.centre), camera.far * 2)
+        half_size = site.geometry.bounds[2:] - site.centre
+        self._floor.use(**common, square=square, lit=self._shadows.lit, half_size=half_size)
+        self._square.draw()
+        reach = np.append(np.array(camera.size) / 2 / camera.focal_length, 1)
+        self._sky.use(rises=camera.axes[:, 2] * reach)
+        self._square.draw()
+
+    def _draw_route(self, site: Site, route: Route) -> None:
+        if not self._ribbon or self._ribbon[0] is not route:
+            if self._ribbon:
+                self._ribbon[1].delete()
+            self._ribbon = route, Batch(_ribbon(np.array(route.points) - site.centre), [2, 2])
+        self._ribbon[1].draw()
+
+    def _draw_spots(self, site: Site, moment: Moment, standing: Floats, marks: Marks) -> None:
+        spots = [(x, y, 0.4, 0, 0.1, 0.12, 0.22, 0.5) for x, y in standing - masonry.SUN[:2] * 0.15]
+        spots += [(place.x, place.y, 0.55, 1, 1, 1, 1, 0.7) for place in site.geometry.places]
+        for name in marks.ringed:
+            if name != marks.inside and (pose := moment.pose_of(name)) is not None:
+                colour = colour_of(name, moment.looks[moment.names.index(name or "")])
+                spots.append((pose[0], pose[1], 0.42, 1, *colour, 0.9))
+        if marks.route:
+            spots.append((*marks.route.points[-1], 0.35, 1, *ROUTE_COLOUR, 1))
+        if spots:
+            self._spots.draw(np.array(spots) - np.append(site.centre, [0] * 6))
+
+
+def _ribbon(points: Floats) -> Floats:
+    """Two triangles for each leg, mitred at the corners."""
+    path = points @ np.array([1, 1j])
+    legs = np.diff(path)
+    ways = np.exp(1j * np.angle(legs))
+    into, out_of = np.append(ways[0], ways), np.append(ways, ways[-1])
+    half_turns = np.angle(out_of / into) / 2
+    left = 1j * into * np.exp(1j * half_turns) * _ROUTE_WIDTH / np.maximum(np.cos(half_turns), 0.4)
+    metres = np.append(0, np.cumsum(np.abs(legs)))
+    corners = np.add.outer(np.arange(len(legs)), [0, 1, 1, 0, 1, 0])
+    sides = np.broadcast_to([-1, -1, 1, -1, 1, 1], corners.shape)
+    rim = path[corners] + left[corners] * sides
+    return np.dstack([rim.real, rim.imag, metres[corners], sides]).reshape(-1, 4)

@@ -1,0 +1,190 @@
+"""Each pair is a vertex shader and a fragment shader."""
+
+_COMMON = """#version 330 core
+uniform mat4 camera;
+uniform vec2 haze;  // the depth at which it starts, and 1 over the depth that it takes to close
+uniform vec3 sun;
+const vec3 HORIZON = vec3(0.87, 0.90, 0.91);
+const vec3 SHADE = vec3(0.69, 0.72, 0.81);
+
+vec4 hazed(vec3 colour, float depth) {
+    float thickness = clamp((depth - haze.x) * haze.y, 0.0, 1.0);
+    return vec4(mix(colour, HORIZON, thickness), 1.0);
+}
+
+// How bright a slab is: each has a shade of its own, and dark joints that fade with distance.
+float slab(vec2 place, vec2 blur, vec2 joint) {
+    vec2 cell = floor(place);
+    float own = fract(dot(cell, vec2(0.7549, 0.5698)) + cell.x * cell.y * 0.3183);
+    vec2 gap = 0.5 - abs(place - cell - 0.5);
+    vec2 line = clamp((joint - gap) / blur + 0.5, 0.0, 1.0) * min(2.0 * joint / blur, 1.0);
+    float sharpness = clamp(1.0 - 2.0 * max(blur.x, blur.y), 0.0, 1.0);
+    return 1.0 + ((own - 0.5) * 0.075 - max(line.x, line.y) * 0.2) * sharpness;
+}
+"""
+
+
+def _pair(vertex: str, fragment: str) -> tuple[str, str]:
+    return _COMMON + vertex, _COMMON + "out vec4 pixel;\n" + fragment
+
+
+SKY = _pair(
+    """
+layout(location = 0) in vec2 corner;
+uniform vec3 rises;  // of a ray, for each step right, up and forward
+out float rise;
+void main() {
+    rise = dot(rises, vec3(corner, 1.0));
+    gl_Position = vec4(corner, 0.99999, 1.0);
+}""",
+    """
+in float rise;
+void main() {
+    float height = max(rise, 0.0);
+    pixel = vec4(mix(HORIZON, vec3(0.20, 0.47, 0.85), height / (height + 0.28)), 1.0);
+}""",
+)
+
+FLOOR = _pair(
+    """
+layout(location = 0) in vec2 corner;
+uniform vec3 square;  // its centre and half its side
+uniform vec4 lit;     // the corner of the shadow map, and 1 over its size
+out vec2 place;
+out vec2 shadow_place;
+out float depth;
+void main() {
+    place = square.xy + corner * square.z;
+    shadow_place = (place - lit.xy) * lit.zw;
+    gl_Position = camera * vec4(place, 0.0, 1.0);
+    depth = gl_Position.w;
+}""",
+    """
+uniform sampler2D shadows;
+uniform vec2 half_size;
+in vec2 place;
+in vec2 shadow_place;
+in float depth;
+void main() {
+    vec2 shadow = textureLod(shadows, shadow_place, 0.0).rg;
+    vec3 paving = vec3(0.80, 0.78, 0.74) * slab(place, fwidth(place) + 1e-5, vec2(0.012));
+    vec3 colour = all(lessThan(abs(place), half_size)) ? paving : vec3(0.50, 0.62, 0.42);
+    pixel = hazed(colour * mix(vec3(1.0), SHADE, shadow.r) * (1.0 - shadow.g), depth);
+}""",
+)
+
+_STONE_ATTRIBUTES = """
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 paint;
+layout(location = 2) in vec2 masonry;  // metres along the wall, and how much its blocks show
+uniform float ceiling;
+"""
+
+STONE = _pair(
+    _STONE_ATTRIBUTES
+    + """
+out vec3 colour;
+out vec3 face;
+out float depth;
+void main() {
+    colour = paint;
+    face = vec3(masonry.x / 0.8, position.z / 0.28, masonry.y);
+    gl_Position = camera * vec4(position, 1.0);
+    gl_ClipDistance[0] = ceiling - position.z;
+    depth = gl_Position.w;
+}""",
+    """
+in vec3 colour;
+in vec3 face;
+in float depth;
+void main() {
+    vec2 staggered = vec2(face.x + 0.5 * floor(face.y), face.y);
+    float blocks = slab(staggered, fwidth(face.xy) + 1e-5, vec2(0.008, 0.023));
+    float foot = min(0.80 + 0.09 * abs(face.y), 1.0);
+    pixel = hazed(colour * mix(1.0, blocks, face.z) * foot, depth);
+}""",
+)
+
+SHADOW = _pair(
+    _STONE_ATTRIBUTES
+    + """
+uniform vec4 lit;
+uniform vec2 slant;
+void main() {
+    vec2 place = position.xy + slant * position.z;
+    gl_Position = vec4((place - lit.xy) * lit.zw * 2.0 - 1.0, 0.0, 1.0);
+    gl_ClipDistance[0] = ceiling - position.z;
+    gl_ClipDistance[1] = position.z + 0.01;
+}""",
+    "void main() { pixel = vec4(1.0); }",
+)
+
+FIGURE = _pair(
+    """
+layout(location = 0) in vec3 position;
+layout(location = 1) in vec3 normal;
+layout(location = 2) in vec4 paint;  // with how much of the wearer's colour it takes
+layout(location = 3) in vec3 pose;
+layout(location = 4) in vec3 wearer;
+uniform vec3 eye;
+out vec3 colour;
+void main() {
+    mat2 turn = mat2(cos(pose.z), sin(pose.z), -sin(pose.z), cos(pose.z));
+    vec3 place = vec3(pose.xy + turn * position.xy, position.z);
+    vec3 facing = vec3(turn * normal.xy, normal.z);
+    vec3 to_eye = normalize(eye - place);
+    vec3 light = mix(vec3(0.62, 0.62, 0.69), vec3(0.92, 0.89, 0.85), smoothstep(-0.6, 0.8, dot(facing, sun)));
+    light += 0.16 * max(dot(facing, to_eye), 0.0) - 0.05;
+    float gloss = 0.07 * pow(max(dot(facing, normalize(sun + to_eye)), 0.0), 12.0);
+    gl_Position = camera * vec4(place, 1.0);
+    colour = hazed(paint.rgb * mix(vec3(1.0), wearer, paint.a) * light + gloss, gl_Position.w).rgb;
+}""",
+    """
+in vec3 colour;
+void main() { pixel = vec4(colour, 1.0); }""",
+)
+
+SPOT = _pair(
+    """
+layout(location = 0) in vec2 corner;
+layout(location = 1) in vec4 spot;  // centre, radius, and 1 for a ring or 0 for a soft disc
+layout(location = 2) in vec4 paint;
+out vec3 offset;
+flat out vec4 colour;
+void main() {
+    offset = vec3(corner, spot.w);
+    colour = paint;
+    gl_Position = camera * vec4(spot.xy + corner * spot.z, 0.012, 1.0);
+}""",
+    """
+in vec3 offset;
+flat in vec4 colour;
+void main() {
+    float radius = length(offset.xy);
+    float ring = clamp((0.06 - abs(radius - 0.88)) / (fwidth(radius) + 1e-5) + 0.5, 0.0, 1.0);
+    float disc = 1.0 - smoothstep(0.3, 1.0, radius);
+    pixel = vec4(colour.rgb, colour.a * mix(disc, ring, offset.z));
+}""",
+)
+
+ROUTE = _pair(
+    """
+layout(location = 0) in vec2 position;
+layout(location = 1) in vec2 ribbon;  // metres along, and from -1 to 1 across
+out vec2 place;
+void main() {
+    place = ribbon;
+    gl_Position = camera * vec4(position, 0.008, 1.0);
+}""",
+    """
+uniform float phase;
+uniform vec3 paint;
+in vec2 place;
+void main() {
+    float across = abs(place.y);
+    float arrow = abs(fract(place.x * 2.0 + across * 0.2 - phase) - 0.5);
+    float edge = clamp((1.0 - across) / (fwidth(place.y) + 1e-5), 0.0, 1.0);
+    float white = (1.0 - smoothstep(0.04, 0.07, arrow)) * (1.0 - smoothstep(0.6, 0.7, across));
+    pixel = vec4(mix(paint, vec3(1.0), 0.85 * white), 0.9 * edge);
+}""",
+)

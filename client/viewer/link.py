@@ -1,0 +1,48 @@
+"""Runs a `Visit` in a thread of its own, since the window needs the main one."""
+
+import asyncio
+import contextlib
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from typing import Any
+
+from evarium.agents.event_loop import run_main
+from evarium.client.chat.joining import joined, until_done_or_expelled
+from evarium.client.viewer.visit import Visit
+
+_GOODBYE_SECONDS = 3.0
+
+
+@contextlib.contextmanager
+def visiting(name: str | None, broker: str | None) -> Iterator[tuple[Visit, Callable[[], bool]]]:
+    """Gives the visit, and a test of whether it is over. What ended it is raised on leaving."""
+    arrived: Future[Visit] = Future()
+    leaving: Future[None] = Future()
+    ended: Future[Any] = Future()
+
+    async def until_leaving() -> None:
+        await asyncio.shield(asyncio.wrap_future(leaving))
+
+    async def stay() -> None:
+        async with joined(Visit, name, None, broker) as visit:
+            arrived.set_result(visit)
+            await until_done_or_expelled(visit.agent, until_leaving())
+
+    def run() -> None:
+        try:
+            ended.set_result(run_main(stay()))
+        except Exception as error:
+            ended.set_exception(error)
+
+    threading.Thread(target=run, name="bus", daemon=True).start()
+    try:
+        wait([arrived, ended], return_when=FIRST_COMPLETED)
+        if ended.done():
+            ended.result()
+        yield arrived.result(), ended.done
+    finally:
+        leaving.set_result(None)
+        wait([ended], _GOODBYE_SECONDS)
+    if ended.done():
+        ended.result()

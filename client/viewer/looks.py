@@ -1,0 +1,30 @@
+"""The colour and the outfit that a look stands for."""
+
+import colorsys
+import zlib
+from functools import lru_cache
+
+Colour = tuple[float, float, float]
+
+_UNIFORMS: dict[str, Colour] = {
+    "mapper": (1.0, 0.52, 0.08),
+    "directory": (0.14, 0.42, 0.95),
+    "guide": (0.1, 0.68, 0.36),
+    "host": (0.72, 0.1, 0.2),
+}
+# People take hues that no uniform has.
+_PEOPLE_HUES = (0.47, 0.51, 0.72, 0.77, 0.83, 0.91, 0.14, 0.22)
+
+
+def outfit_of(look: str) -> str:
+    return look if look in (*_UNIFORMS, "person") else "robot"
+
+
+@lru_cache(maxsize=4096)
+def colour_of(name: str, look: str) -> Colour:
+    if look in _UNIFORMS:
+        return _UNIFORMS[look]
+    if look == "person":
+        hue = _PEOPLE_HUES[zlib.crc32(name.encode()) % len(_PEOPLE_HUES)]
+        return colorsys.hsv_to_rgb(hue, 0.66, 0.84)
+    return colorsys.hsv_to_rgb(zlib.crc32((look or name).encode()) % 360 / 360, 0.42, 0.78)

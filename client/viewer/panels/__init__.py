@@ -1,0 +1,1 @@
+"""What lies over the picture, in Dear ImGui. Text from others is never a label or a format."""

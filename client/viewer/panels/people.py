@@ -1,0 +1,51 @@
+"""Everyone on the bus, with an avatar or without."""
+
+import math
+import time
+from collections.abc import Callable
+
+from slimgui import imgui
+
+from evarium.client.viewer.glyphs import shortened, shown
+from evarium.client.viewer.looks import colour_of
+from evarium.client.viewer.panels import theme
+from evarium.client.viewer.timeline import Moment
+from evarium.client.viewer.visit import Visit
+
+_COUNT_SECONDS = 1.0
+
+
+class PeoplePanel(theme.Panel):
+    title = "Who is here"
+
+    def __init__(self, visit: Visit, meet: Callable[[str], None]) -> None:
+        super().__init__()
+        self._visit = visit
+        self._meet = meet
+        self._counted_at = -math.inf
+
+    def draw(self, moment: Moment) -> None:
+        if not self.is_open:
+            return
+        visit = self._visit
+        if time.monotonic() - self._counted_at > _COUNT_SECONDS:
+            self._counted_at = time.monotonic()
+            visit.start(visit.count_members)
+        looks = dict(zip(moment.names, moment.looks, strict=True))
+        if self.begin((0, 0), 54, (260, 206)):
+            for name in sorted(visit.members, key=lambda name: name not in looks):
+                if name != visit.agent.name:
+                    self._draw_row(name, looks.get(name))
+        imgui.end()
+
+    def _draw_row(self, name: str, look: str | None) -> None:
+        theme.dot(theme.HOVERED if look is None else colour_of(name, look))
+        if imgui.selectable(f"{shortened(name, 16)}##{name}")[0]:
+            self._meet(name)
+        imgui.same_line(155)
+        if unread := self._visit.inbox[name].unread:
+            imgui.text_colored(theme.UNREAD, f"{unread} unread")
+        else:
+            imgui.text_colored(
+                theme.MUTED, shown("no avatar" if look is None else shortened(look, 12))
+            )

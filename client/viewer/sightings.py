@@ -1,0 +1,58 @@
+"""Which avatars can be seen, where they are in the window, and which one a click means."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from evarium.client.viewer.camera import Camera
+from evarium.client.viewer.site import SIGHT, WALL_HEIGHT, Site
+from evarium.client.viewer.timeline import Moment
+from evarium.navigation.motion import Point
+
+FIGURE_HEIGHT = 1.15
+_SMALLEST_TARGET = 9.0  # points
+
+
+class Sighting(NamedTuple):
+    name: str
+    look: str
+    foot: Point
+    crown: Point
+    radius: float
+    """Of its body, in points."""
+    depth: float
+
+
+def sight(site: Site, moment: Moment, camera: Camera, without: str | None) -> list[Sighting]:
+    """The avatars in view, nearest first."""
+    spots = moment.poses[:, :2]
+    feet, _ = camera.project(spots, 0.1)
+    crowns, depths = camera.project(spots, FIGURE_HEIGHT)
+    seen = np.flatnonzero(camera.may_show(spots, FIGURE_HEIGHT) & (depths > 0.1))
+    if camera.eye[2] < WALL_HEIGHT:
+        seen = seen[np.linalg.norm(spots[seen] - camera.eye[:2], axis=1) < SIGHT]
+        seen = seen[~site.hidden(camera.eye[:2], spots[seen], moment.closed_doors)]
+    width = site.geometry.radius * camera.focal_length
+    foot, crown, depth = feet.tolist(), crowns.tolist(), depths.tolist()
+    return [
+        Sighting(moment.names[i], moment.looks[i], foot[i], crown[i], width / depth[i], depth[i])
+        for i in seen[np.argsort(depths[seen])].tolist()
+        if moment.names[i] != without
+    ]
+
+
+def pick(sightings: list[Sighting], point: Point) -> str | None:
+    """The nearest avatar under `point`; failing that, a small one that it just misses."""
+    gaps = [(_gap(each, point), each) for each in sightings]
+    if hit := next((each for gap, each in gaps if gap <= each.radius), None):
+        return hit.name
+    gap, name = min(((gap, each.name) for gap, each in gaps), default=(math.inf, ""))
+    return name if gap <= _SMALLEST_TARGET else None
+
+
+def _gap(sighting: Sighting, point: Point) -> float:
+    spine = complex(*sighting.crown) - complex(*sighting.foot)
+    offset = complex(*point) - complex(*sighting.foot)
+    along = min(max((offset / spine).real, 0), 0.9) if spine else 0
+    return abs(offset - along * spine)
