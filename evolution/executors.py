@@ -67,7 +67,7 @@ class LocalExecutor:
         context = multiprocessing.get_context(start_method)
         multiprocessing.set_forkserver_preload(["evarium.evolution.experiment"])
         self.workers = workers
-        self._pool: Any = pebble.ProcessPool(workers, initializer=_start_worker, context=context)
+        self._pool: Any = pebble.ProcessPool(workers, initializer=start_worker, context=context)
 
     def run(self, tasks: Sequence[Task], timeout: float, cancel: Cancel) -> list[Done | Failure]:
         futures = [self._pool.schedule(perform, args=[task], timeout=timeout) for task in tasks]
@@ -99,7 +99,7 @@ def _outcome(future: concurrent.futures.Future[Done], timeout: float) -> Done | 
     return Failure(describe(error.with_traceback(None)))
 
 
-def _start_worker() -> None:
+def start_worker() -> None:
     os.dup2(2, 1)  # what a fitness function prints must not mix with the run's result
     threading.Thread(target=_end_with_parent, daemon=True).start()
 

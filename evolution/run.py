@@ -76,7 +76,7 @@ def resume(
         settings, result = store.settings(), store.result()
         if generations is not None:
             settings["generations"] = generations
-        if result and _is_final(result, settings["generations"], settings["stop_when_solved"]):
+        if result and is_final(result, settings["generations"], settings["stop_when_solved"]):
             result.run = str(folder)
             return result
         experiment = Experiment(store.problem, settings, allow_code=allow_code)
@@ -86,7 +86,7 @@ def resume(
         return run.complete(store, workers, executor)
 
 
-def _is_final(result: Result, generations: int, stop_when_solved: bool) -> bool:
+def is_final(result: Result, generations: int, stop_when_solved: bool) -> bool:
     ended = result.generations >= generations or (result.solved and stop_when_solved)
     return ended and result.stopped != "cancelled"
 

@@ -66,7 +66,7 @@ class Store:
         if folder.is_file():
             raise BadInput(f"{folder} is a file; a run needs a new folder")
         folder.mkdir(parents=True, exist_ok=True)
-        with _locked(folder):
+        with locked(folder):
             if is_run(folder):
                 raise BadInput(f"{folder} already holds a run; resume it, or name a new folder")
             if any(not file.name.startswith(DATABASE + _UNFINISHED) for file in folder.iterdir()):
@@ -82,7 +82,7 @@ class Store:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        with _locked(self.folder):
+        with locked(self.folder):
             yield
 
     def settings(self) -> dict[str, Any]:
@@ -153,7 +153,7 @@ def _transaction(path: Path) -> Iterator[sqlite3.Connection]:
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def locked(folder: Path) -> Iterator[None]:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         try:

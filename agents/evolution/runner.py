@@ -57,6 +57,7 @@ def main() -> None:
 
 
 def _carry_out(order: Order, send: Callable[[object], None], cancel: threading.Event) -> Result:
+    from evarium.evolution.cluster import connected
     from evarium.evolution.experiment import Experiment
     from evarium.evolution.run import resume
 
@@ -72,13 +73,15 @@ def _carry_out(order: Order, send: Callable[[object], None], cancel: threading.E
         statistics = {k: v for k, v in record.statistics.items() if math.isfinite(v)}
         send(Scored(msgspec.structs.replace(record, program="", statistics=statistics), best))
 
-    return resume(
-        store.folder,
-        generations=order.generations,
-        workers=order.means.workers,
-        on_generation=tell,
-        cancel=cancel,
-    )
+    with connected(None if problem.in_process else order.means.scheduler) as executor:
+        return resume(
+            store.folder,
+            generations=order.generations,
+            workers=order.means.workers,
+            executor=executor,
+            on_generation=tell,
+            cancel=cancel,
+        )
 
 
 def _wait_until_free(folder: Path) -> None:

@@ -3,7 +3,13 @@ from typing import Annotated
 
 import typer
 
-from evarium.cli.evolving import Progress, WorkersOption, cancel_on_signals, print_result
+from evarium.cli.evolving import (
+    Progress,
+    SchedulerOption,
+    WorkersOption,
+    cancel_on_signals,
+    print_result,
+)
 from evarium.cli.output import JsonOption
 
 
@@ -13,17 +19,20 @@ def command(
         int | None, typer.Option(min=0, help="Generations in all, to go further than planned.")
     ] = None,
     workers: WorkersOption = None,
+    scheduler: SchedulerOption = None,
     json: JsonOption = False,
 ) -> None:
     """Continue a run that was stopped, or give it more generations."""
+    from evarium.evolution.cluster import connected
     from evarium.evolution.run import resume
 
-    with cancel_on_signals() as cancel, Progress() as progress:
+    with connected(scheduler) as executor, cancel_on_signals() as cancel, Progress() as progress:
         result = resume(
             folder,
             generations=generations,
             allow_code=True,
             workers=workers,
+            executor=executor,
             on_generation=progress,
             cancel=cancel,
         )

@@ -1,0 +1,106 @@
+"""Running a study and reporting on many runs: progress, and the tables that are printed."""
+
+import shlex
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from evarium.cli.evolving import cancel_on_signals
+from evarium.cli.output import fail, note, print_json, print_table, print_text
+from evarium.lab import studies
+from evarium.lab.studies.layout import REPORT, is_study
+from evarium.lab.studies.tables import Row
+
+
+class StudyProgress:
+    """One line that is redrawn on a terminal; elsewhere, a line every few seconds."""
+
+    def __init__(self) -> None:
+        self._terminal = sys.stderr.isatty()
+        self._start = time.monotonic()
+        self._due = 0.0
+
+    def __enter__(self) -> "StudyProgress":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._terminal and self._due:
+            print(file=sys.stderr)
+
+    def __call__(self, progress: studies.Progress) -> None:
+        now = time.monotonic()
+        if now < self._due and progress.finished < progress.runs:
+            return
+        self._due = now + (0.2 if self._terminal else 5.0)
+        line = f"runs {progress.finished}/{progress.runs}"
+        if 0.01 < progress.share < 1:
+            left = int((now - self._start) * (1 / progress.share - 1))
+            line += f"  {progress.share:.0%}  {left // 60}:{left % 60:02} left"
+        print(f"\r{line}\x1b[K" if self._terminal else line + "\n", end="", file=sys.stderr)
+        sys.stderr.flush()
+
+
+def run_and_report(
+    study: studies.Study, out: Path, *, workers: int | None, scheduler: str | None, json: bool
+) -> None:
+    with cancel_on_signals() as cancel, StudyProgress() as progress:
+        outcome = studies.run_study(
+            study, out, workers=workers, scheduler=scheduler, on_progress=progress, cancel=cancel
+        )
+    counts = {"study": str(out), "runs": outcome.runs, "finished": outcome.finished}
+    if outcome.is_complete:
+        report_on([out], None, json=json, also=counts)
+        return
+    if json:
+        print_json({**counts, "failures": outcome.failures})
+    if outcome.failures:
+        folder, error = next(iter(outcome.failures.items()))
+        fail(f"{len(outcome.failures)} runs failed; {folder}: {error}", status=1)
+    note(f"stopped with {outcome.finished} of {outcome.runs} runs finished, in {out}")
+    note(f"continue with: evarium {shlex.join(sys.argv[1:])}")
+
+
+def report_on(
+    folders: Sequence[Path], out: Path | None, *, json: bool, also: Row | None = None
+) -> None:
+    groups = studies.gather(folders)
+    if out is None:
+        out = folders[0] / REPORT if len(folders) == 1 and is_study(folders[0]) else Path(REPORT)
+    report = studies.write_report(groups, out)
+    for name, count in report.unfinished.items():
+        note(f"{name}: {count} unfinished {'run is' if count == 1 else 'runs are'} left out")
+    if json:
+        print_json({**(also or {}), **vars(report)})
+        return
+    header = ["configuration", "runs", "score", "mean [95%]", "median [95%]", "solved", "size"]
+    print_table(header, [_summary(row) for row in report.configurations])
+    if report.comparisons:
+        print_text("\nMann-Whitney tests. A12 is the chance that the first has the larger score.")
+        rows = [
+            [row["first"], row["second"], f"{row['a12']:.2f}", f"{row['corrected_p']:.2g}"]
+            for row in report.comparisons
+        ]
+        print_table(["first", "second", "A12", "p (Holm)"], rows)
+    print_text(f"\ntables and plots: {out}")
+
+
+def _summary(row: Row) -> list[object]:
+    return [
+        row["configuration"],
+        row["runs"],
+        f"{'held-out' if row['held_out'] else 'training'} {row['score']}",
+        _estimate(row, "mean"),
+        _estimate(row, "median"),
+        row["solved"],
+        f"{row['mean_size']:.1f}",
+    ]
+
+
+def _estimate(row: Row, name: str) -> str:
+    value, low, high = (row[name + suffix] for suffix in ("", "_low", "_high"))
+    return _figure(value) + ("" if low is None else f" [{_figure(low)}, {_figure(high)}]")
+
+
+def _figure(value: float) -> str:
+    return f"{value:.0f}" if 1000 <= abs(value) < 1e9 else f"{value:.3g}"
