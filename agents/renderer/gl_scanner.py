@@ -33,6 +33,7 @@ class OpenGLScanner:
 
     def __init__(self, context: Context, scene: Scene, camera: Camera) -> None:
         self.camera = camera
+        self._radius = scene.radius
         self._context = context
         context.make_current()
         self._corrections = camera.corrections.astype(np.float32)
@@ -63,7 +64,8 @@ class OpenGLScanner:
 
     def set_doors(self, closed: Floats) -> None:
         self._context.make_current()
-        self._walls.load(_quads(np.vstack([self._fixed_walls, closed]) - np.tile(self._origin, 2)))
+        walls = np.vstack([self._fixed_walls, closed]) - np.tile(self._origin, 2)
+        self._walls.load(np.repeat(walls, _VERTICES_PER_QUAD, axis=0))
 
     def scan(self, cameras: Floats, avatars: Floats) -> Scan:
         cameras, avatars = pose_rows(cameras), pose_rows(avatars)
@@ -91,17 +93,28 @@ class OpenGLScanner:
             self._resize(len(cameras))
         positions, headings = cameras[:, :2] - self._origin, cameras[:, 2]
         _upload(self._cameras, np.column_stack([positions, np.cos(headings), np.sin(headings)]))
-        self._avatars.load(_quads(np.tile(avatars[:, :2] - self._origin, 2)))
+        self._avatars.load(np.repeat(self._sightings(cameras, avatars), 3, axis=0))
         GL.glClearBufferfv(GL.GL_COLOR, 0, (GL.GLfloat * 4)(self.camera.far))
         GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-        self._walls.draw(self._rows)
-        self._avatars.draw(self._rows)
+        self._walls.draw(self._rows, instances=self._rows)
+        self._avatars.draw(self._rows, instances=1)
         if self._mesh.vertices:
             for plane in _ROW_EDGES:
                 GL.glEnable(plane)
-            self._mesh.draw(self._rows)
+            self._mesh.draw(self._rows, instances=self._rows)
             for plane in _ROW_EDGES:
                 GL.glDisable(plane)
+
+    def _sightings(self, cameras: Floats, avatars: Floats) -> Floats:
+        """For each avatar in each camera's view: its centre as seen from there, and the row."""
+        offsets = avatars[:, 0] + 1j * avatars[:, 1] - (cameras[:, :1] + 1j * cameras[:, 1:2])
+        seen = offsets * np.exp(-1j * cameras[:, 2:])  # real is ahead, imaginary is to the left
+        half_view = self.camera.view_angle / 2
+        beyond_the_edge = np.abs(seen.imag) * math.cos(half_view) - seen.real * math.sin(half_view)
+        rows, columns = np.nonzero(beyond_the_edge < self._radius)
+        seen = seen[rows, columns]
+        sightings = np.column_stack([-seen.imag, seen.real, rows, np.zeros(len(rows))])
+        return sightings[np.abs(seen) > 1.001 * self._radius]  # not the avatar that it is inside
 
     def _resize(self, rows: int) -> None:
         self._rows = rows
@@ -116,7 +129,7 @@ class OpenGLScanner:
 
 
 class _Batch:
-    """A program and its shapes, drawn once for each camera in one call."""
+    """A program and its shapes, drawn for all cameras in one call."""
 
     def __init__(self, sources: tuple[str, str], cameras: int, constants: dict[str, float]) -> None:
         self._layout = GL.glGenVertexArrays(1)
@@ -143,15 +156,11 @@ class _Batch:
         if self.vertices:
             _upload(self._shapes, vertices)
 
-    def draw(self, rows: int) -> None:
+    def draw(self, rows: int, *, instances: int) -> None:
         GL.glUseProgram(self._program)
         GL.glBindVertexArray(self._layout)
         GL.glUniform1f(self._rows_uniform, rows)
-        GL.glDrawArraysInstanced(GL.GL_TRIANGLES, 0, self.vertices, rows)
-
-
-def _quads(shapes: Floats) -> Floats:
-    return np.repeat(shapes, _VERTICES_PER_QUAD, axis=0)
+        GL.glDrawArraysInstanced(GL.GL_TRIANGLES, 0, self.vertices, instances)
 
 
 def _upload(buffer: int, values: NDArray[np.floating]) -> None:

@@ -1,8 +1,8 @@
 """GLSL that draws one row of pixels for each camera.
 
-Each instance is a camera. A wall or an avatar is an upright quad as tall as that camera's row, and
-a mesh is projected onto the row. In a camera's own frame, x is to the right and y is the depth.
-A pixel holds the depth and the avatar mark.
+A wall is an upright quad as tall as a camera's row, and a mesh is projected onto the row; for both,
+each instance is a camera. An avatar comes once for each camera that faces it.
+In a camera's own frame, x is to the right and y is the depth. A pixel holds depth and avatar mark.
 """
 
 _COMMON = """
@@ -13,7 +13,7 @@ float clip_z(float depth) { return (depth * (far + near) - 2.0 * far * near) / (
 """
 
 _VERTEX = """
-layout(location = 0) in vec4 shape;   // a wall's ends, an avatar's centre, or a mesh's vertex
+layout(location = 0) in vec4 shape;   // a wall's ends, a mesh's vertex, or a sighting
 layout(location = 1) in vec4 camera;  // position, and the cosine and sine of the heading
 
 const vec2 CORNERS[6] = vec2[](
@@ -33,10 +33,9 @@ bool cut(inout vec2 a, inout vec2 b, float at_a, float at_b) {
 }
 
 // Places this vertex and returns its depth. OpenGL's own clipping would spill into other rows.
-float stand_quad(vec2 a, vec2 b, bool wanted) {
+float stand_quad(vec2 a, vec2 b) {
     float side = 1.01 * half_view;
-    bool visible = wanted
-        && cut(a, b, a.y - 1.01 * near, b.y - 1.01 * near)
+    bool visible = cut(a, b, a.y - 1.01 * near, b.y - 1.01 * near)
         && cut(a, b, side * a.y - a.x, side * b.y - b.x)
         && cut(a, b, side * a.y + a.x, side * b.y + b.x);
     vec2 corner = CORNERS[gl_VertexID % 6];
@@ -52,7 +51,7 @@ float stand_quad(vec2 a, vec2 b, bool wanted) {
 _WALL_VERTEX = """
 out float depth;
 
-void main() { depth = stand_quad(seen(shape.xy), seen(shape.zw), true); }
+void main() { depth = stand_quad(seen(shape.xy), seen(shape.zw)); }
 """
 
 _WALL_FRAGMENT = """
@@ -80,13 +79,14 @@ void main() {
 _AVATAR_VERTEX = """
 flat out vec2 centre;
 
-// The chord between the two tangents from the camera covers just the pixels that the disc does.
+// One triangle, which half way up is as wide as the disc looks.
 void main() {
-    centre = seen(shape.xy);
-    float share = radius * radius / max(dot(centre, centre), radius * radius);
-    vec2 middle = centre * (1.0 - share);
-    vec2 across = vec2(centre.y, -centre.x) * sqrt(share * (1.0 - share));
-    stand_quad(middle - across, middle + across, share < 1.0);
+    centre = shape.xy;
+    vec2 tangents = atan(centre.x, centre.y) + vec2(-1, 1) * asin(radius / length(centre));
+    vec2 edges = tan(clamp(tangents, -atan(half_view), atan(half_view))) / half_view;
+    float corner = float(gl_VertexID % 3 - 1);
+    float across = 0.5 * (edges.x + edges.y) + corner * (edges.y - edges.x + 1.0 / width);
+    gl_Position = vec4(across, 2.0 * (shape.z + 0.75 - 0.5 * abs(corner)) / rows - 1.0, 0, 1);
 }
 """
 
@@ -98,6 +98,7 @@ void main() {
     vec2 ray = normalize(vec2((2.0 * gl_FragCoord.x / width - 1.0) * half_view, 1));
     float miss = centre.x * ray.y - centre.y * ray.x;
     float depth = ray.y * (dot(centre, ray) - sqrt(max(radius * radius - miss * miss, 0.0)));
+    if (abs(miss) > radius || depth <= 0.0) discard;
     pixel = vec2(depth, 1);
     gl_FragDepth = 0.5 + 0.5 * clip_z(depth) / depth;
 }

@@ -9,7 +9,7 @@ from evarium.agents.world.stage import Stage
 from evarium.protocols.world import TALK_RANGE, TICKS_PER_SECOND
 
 _MOST_LISTED = 30
-_SUBJECT = r"(?:the )?(?P<name>.+?)[?.!]*$"
+_SUBJECT = r"(?:the )?(?P<name>.{1,100}?)[?.!]*$"
 
 
 def world_intents(stage: Stage) -> Intents:

@@ -1,6 +1,7 @@
 """The triangles in an OBJ or glTF file, through trimesh."""
 
 import io
+import json
 import logging
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,8 @@ def read_triangles(path: Path) -> Floats:
     contents = _plain_obj(path) if kind == "obj" else path.read_bytes()
     logging.getLogger("trimesh").setLevel(logging.ERROR)  # it warns of textures that we skip
     try:
+        if kind == "gltf":
+            json.loads(contents)  # or trimesh would go looking for another file
         scene = trimesh.load_scene(
             io.BytesIO(contents),
             file_type=kind,

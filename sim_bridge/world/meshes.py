@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import shapely
+import structlog
 from numpy.typing import NDArray
 
 from evarium.sim_bridge.world.mesh_file import read_triangles
@@ -18,12 +19,15 @@ STEP_DOWN = 0.25
 _LEVEL = 0.7  # the least upward share of a floor's normal: a slope of 45 degrees
 _SEAM = 0.005  # metres: narrower cracks between triangles are closed
 _GRID = 1e-4  # metres: ends of walls that are closer become one
+_SLOW_TRIANGLES = 50_000
 
-Shapes = NDArray[np.object_]
+log = structlog.get_logger()
 
 
 def read_mesh(path: Path, floor: float | None = None) -> World:
     triangles = read_triangles(path)[..., [0, 2, 1]][:, ::-1]  # a mirror, so the winding turns too
+    if len(triangles) > _SLOW_TRIANGLES:
+        log.info("slicing a large mesh", file=path.name, triangles=len(triangles))
     usual = _main_floor(triangles)
     # With no floor at all, the most level ground is the top of the walls.
     for height in (usual, triangles[..., 2].min()) if floor is None else (floor,):

@@ -74,11 +74,25 @@ def _draw_avatar(
     beyond_the_edge = abs(left) * rays[0, 0] - ahead * rays[0, 1]
     if beyond_the_edge > radius or ahead * ahead + left * left < radius * radius:
         return
-    for pixel in range(len(rays)):
+    first, end = 0, len(rays)
+    if ahead > 2 * radius and end > 1:  # only the pixels between the two tangents can show it
+        spread = radius * math.sqrt(ahead * ahead + left * left - radius * radius)
+        scale = ahead * ahead - radius * radius
+        first = _pixels_left_of(rays, (left * ahead + spread) / scale)
+        end = _pixels_left_of(rays, (left * ahead - spread) / scale)
+    for pixel in range(first, end):
         distance = time_to_circle(-ahead, -left, rays[pixel, 0], rays[pixel, 1], radius)
         if distance < ranges[pixel]:
             ranges[pixel] = distance
             marks[pixel] = True
+
+
+@kernel(inline="always")
+def _pixels_left_of(rays: Floats, slope: float) -> int:
+    """A pinhole's pixels are evenly spaced in `slope`, which is leftward over ahead."""
+    leftmost = rays[0, 1] / rays[0, 0]
+    position = (1 - slope / leftmost) * (len(rays) - 1) / 2
+    return int(min(max(position + 1, 0.0), len(rays)))
 
 
 @kernel

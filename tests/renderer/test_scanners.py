@@ -71,6 +71,13 @@ def test_the_z_buffer_through_equation_3_1_agrees_with_linear_depth():
     scanner.close()
 
 
+def test_an_avatar_that_touches_the_camera_is_seen_only_from_the_front(backend):
+    cameras = [(5, 5, heading) for heading in np.linspace(0, math.tau, 24, endpoint=False)]
+    ranges, marks = backend.scan(cameras, [(5, 5, 0), (5.4, 5, 0)])
+    assert marks[0].all() and ranges[0].min() == pytest.approx(0.2, abs=1e-4)
+    assert marks[2].sum() == 64 and not marks[5:20].any()
+
+
 def test_the_batch_can_grow_and_shrink(backend):
     poses = np.array([(1 + row, 5, 0) for row in range(8)], float)
     for count in (1, 8, 0, 3):

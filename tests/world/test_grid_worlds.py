@@ -52,6 +52,11 @@ def test_walls_and_solid_match_random_cells_at_any_origin(seed):
     check_on_floor(world, *world.start[:2])
 
 
+def test_an_outline_of_too_many_walls_is_refused():
+    chequers = np.tile(np.eye(2, dtype=bool), (501, 501))
+    assert "2 million wall segments" in refusal(world_from_cells, "w", chequers)
+
+
 def test_a_moving_ai_map_is_closed_and_starts_in_its_largest_region(tmp_path):
     world = load_world(written(tmp_path, "a.map", MAP))
     assert (world.bounds, world.y_down, floor_of(world).area) == ((0, 0, 5, 3), True, 10)

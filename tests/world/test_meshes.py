@@ -116,6 +116,9 @@ def test_a_gltf_file_that_is_not_whole_names_its_cause(tmp_path):
         load_world(binary)
     with pytest.raises(WorldError, match=r"missing.*\.bin"):
         load_world(text)
+    text.write_bytes(text.read_bytes()[:-100])
+    with pytest.raises(WorldError, match="cut short"):
+        load_world(text)
 
 
 async def test_opengl_draws_the_mesh_itself_as_the_ray_caster_sees_its_slice(tmp_path):

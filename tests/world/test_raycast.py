@@ -40,6 +40,15 @@ def test_an_avatar_to_the_left_is_marked_in_the_first_pixels():
     assert ranges.min() == pytest.approx(math.hypot(2, 0.7) - RADIUS, abs=1e-3)
 
 
+def test_avatars_cover_exactly_the_pixels_whose_rays_meet_them():
+    random, camera = np.random.default_rng(0), Camera()
+    caster, rays = RayCaster(SQUARE), np.exp(1j * camera.bearings)
+    for distance, bearing in random.uniform((2 * RADIUS, -1.2), (4, 1.2), (300, 2)):
+        centre = distance * np.exp(1j * bearing)
+        _, (marks,) = caster.scan([(5, 5, 0)], [(5 + centre.real, 5 + centre.imag, 0)])
+        assert (marks == (np.abs((centre / rays).imag) <= RADIUS)).all()
+
+
 def test_a_wall_hides_an_avatar_until_it_is_taken_away():
     caster, poses = RayCaster(np.vstack([SQUARE, (3, 0, 3, 10)])), [(2, 5, 0), (4, 5, 0)]
     assert not caster.scan(poses[:1], poses)[1].any()

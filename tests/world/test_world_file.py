@@ -11,6 +11,7 @@ from evarium.sim_bridge.world import (
     reachable_floor,
     start_pose,
 )
+from support.reference import REPOSITORY
 
 FLAT = """evarium world 1
 # two rooms
@@ -71,6 +72,12 @@ def test_a_bad_file_gets_one_line_with_its_cause(tmp_path, content, cause):
         load(tmp_path, content)
     assert cause in str(error.value)
     assert "flat.world" in str(error.value) and "\n" not in str(error.value)
+
+
+def test_the_example_in_the_manual_is_a_world(tmp_path):
+    manual = (REPOSITORY / "docs/worlds.md").read_text(encoding="utf-8")
+    world = load(tmp_path, manual.split("```world\n")[1].partition("```")[0])
+    assert (list(world.places), list(world.doors)) == (["living room"], ["kitchen", "pantry"])
 
 
 def test_an_unknown_name_lists_the_built_in_worlds():
