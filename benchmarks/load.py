@@ -75,7 +75,8 @@ async def report(
     memory = " ".join(f"{name} {size:.0f}" for name, size in system.megabytes().items())
     print(
         f"{label}: scanlines/s mean {statistics.mean(rates):.1f} least {min(rates):.1f}; ping ms "
-        f"median {statistics.median(pings):.0f} worst {max(pings):.0f}; {listed} listed; MB {memory}",
+        f"median {statistics.median(pings):.0f} worst {max(pings):.0f}; {listed} listed; "
+        f"MB {memory}",
         flush=True,
     )
 

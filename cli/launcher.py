@@ -75,7 +75,9 @@ class Launcher:
             _signal_group(process, signal.SIGKILL)  # whatever it had started in turn
             if status > 0 and not self._is_ready:
                 raise StartFailed(status)
-            failures = 0 if loop.time() - started > _HEALTHY_SECONDS else failures + 1
+            was_ended = status in (0, -signal.SIGTERM, -signal.SIGKILL)
+            is_healthy = was_ended or loop.time() - started > _HEALTHY_SECONDS
+            failures = 0 if is_healthy else failures + 1
             log.warning("restarting", process=service.name, status=status)
             await asyncio.sleep(_RESTART_DELAYS[min(failures, len(_RESTART_DELAYS) - 1)])
 

@@ -23,18 +23,28 @@ def command(
     world: Annotated[
         str, typer.Option(help="courtyard, office, maze, or a world file.")
     ] = "courtyard",
+    floor: Annotated[
+        float | None, typer.Option(metavar="H", help="For a mesh: the height of its floor.")
+    ] = None,
+    resolution: Annotated[
+        float | None, typer.Option(metavar="M", help="For a floor plan: metres in a pixel.")
+    ] = None,
+    mappers: Annotated[int, typer.Option(min=1, max=16, help="How many map it together.")] = 1,
     listen: ListenOption = None,
 ) -> None:
     """Start the broker and the built-in agents, and restart any that die."""
     if listen:
         parse_host(listen)
     broker = Service(BROKER, ["broker", *([f"--listen={listen}"] if listen else [])])
-    options = {"world": [f"--world={world}"]}
+    of_world = {"world": world, "floor": floor, "resolution": resolution}
+    options = {"world": [f"--set={k}={v}" for k, v in of_world.items() if v is not None]}
     agents = [
         Service(kind, ["agent", kind, *options.get(kind, [])])
         for kind in _KINDS
         if kind in built_in_kinds()
     ]
+    helpers = (f"mapper-{number}" for number in range(2, mappers + 1))
+    agents += [Service(name, ["agent", "mapper", f"--name={name}"]) for name in helpers]
 
     async def announce(_agent: Agent) -> None:
         print_text(f"Evarium is up: {', '.join(service.name for service in agents)}.")
