@@ -43,6 +43,8 @@ def command(
         sys.stdout.reconfigure(errors="backslashreplace")
     if message is not None:
         _send_one(message, name, partner, broker, timeout, json)
+    elif not sys.stdin:
+        fail("standard input is closed; send a line with -m TEXT", status=2)
     elif not (sys.stdin.isatty() and sys.stdout.isatty()):
         _send_piped(name, partner, broker, timeout, json)
     elif json:

@@ -41,7 +41,7 @@ class Session:
         self.agent = agent
         self.partner = partner
         self.has_quit = False
-        self._show = show
+        self._display = show
         self._patience = patience
         self._speakers: asyncio.Queue[str] | None = None
         self._was_connected = True
@@ -67,14 +67,14 @@ class Session:
     async def enter(self, typed: str) -> None:
         """Act on a line. What goes wrong is shown, not raised."""
         typed = typed.strip()
-        word, _, rest = typed.replace("\t", " ").partition(" ")
+        word, rest, *_ = [*typed.split(maxsplit=1), "", ""]
         try:
             if typed.startswith("//"):
                 await self._say(self.partner, typed[1:])
             elif typed.startswith("/"):
-                await self._run(word.lower(), rest.strip())
+                await self._run(word.lower(), rest)
             elif typed.startswith("@"):
-                await self._say(word[1:].rstrip(":,").lower(), rest.strip())
+                await self._say(word[1:].rstrip(":,").lower(), rest)
             elif typed:
                 await self._say(self.partner, typed)
         except BusError as error:
@@ -228,6 +228,12 @@ class Session:
         self._require_broker()
         if not self.agent.body.is_ready:
             raise Refused("you have no avatar, since no world is running")
+
+    def _show(self, line: Line) -> None:
+        try:
+            self._display(line)
+        except BrokenPipeError:  # as with `| head -1`
+            self.has_quit = True
 
     def _notice(self, text: str) -> None:
         self._show(Line("notice", text))

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import subprocess
 import sys
@@ -48,10 +49,20 @@ async def test_piped_lines_wait_for_their_answers(society, parrot):
         f"parrot: ada said {text}\n" for text in ["slowly", "caf\ufffd", "/x"]
     )
     assert (result.returncode, result.stderr) == (0, "")
-    result = await piped(society, b"@nobody hi\n@parrot hi\n/who", "--json")
+    result = await piped(society, b"@nobody hi\n@parrot\xc2\xa0hi\n/who", "--json")
     assert json.loads(result.stdout)["replies"] == [{"from": "parrot", "text": "ada said hi"}]
     assert result.returncode == 1
     assert "no agent is named 'nobody'" in result.stderr
+
+
+async def test_it_ends_quietly_when_nobody_reads_its_output(society, parrot):
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    chat = society.spawn("chat", "parrot", **pipes)
+    chat.stdout.close()
+    chat.stdin.write(b"one\ntwo\n")
+    chat.stdin.flush()
+    await asyncio.to_thread(chat.wait, 60)
+    assert chat.stderr.read() == b""
 
 
 async def test_a_script_has_an_avatar_from_its_first_line(society):
