@@ -1,0 +1,79 @@
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from evarium.cli.output import JsonOption, SeedOption, note, print_json, print_text
+from evarium.protocols.text import one_line
+
+if TYPE_CHECKING:
+    from evarium.lab.soccer.series import Tally
+
+_TEAM_HELP = "chasers, scripted, champion, a file, or a run's folder."
+
+
+def command(
+    left: Annotated[str, typer.Argument(help=_TEAM_HELP)],
+    right: Annotated[str, typer.Argument(help=_TEAM_HELP)],
+    matches: Annotated[int, typer.Option(min=1, max=1_000_000, help="How many to play.")] = 1,
+    cycles: Annotated[
+        int, typer.Option(min=2, max=100_000, help="Length of a match; ten cycles are a second.")
+    ] = 6000,
+    players: Annotated[int, typer.Option(min=1, max=11, help="Players a side.")] = 11,
+    log: Annotated[
+        Path | None, typer.Option(help="Write the first match to this .rcg, for rcssmonitor.")
+    ] = None,
+    gif: Annotated[Path | None, typer.Option(help="Film the first match into this file.")] = None,
+    gif_cycles: Annotated[
+        int, typer.Option(min=2, max=6000, help="Film no more than this.")
+    ] = 1500,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Play RoboCup matches between two teams."""
+    from rich.console import Console
+
+    from evarium.cli.evolving import cancel_on_signals
+    from evarium.evolution.problems.soccer.team_text import read_team, team_name
+    from evarium.lab.soccer.series import Series
+
+    names, texts = (team_name(left), team_name(right)), (read_team(left), read_team(right))
+    _check_output(log, ".rcg", "--log")
+    _check_output(gif, ".gif", "--gif")
+    series = Series(names, texts, cycles, players, seed)
+    with Console(stderr=True).status("loading; a first run also compiles") as progress:
+        series.warm_up()
+
+        def keep_going(tally: "Tally") -> bool:
+            progress.update(f"match {tally.matches:,} of {matches:,}")
+            return not cancel.is_set()
+
+        with cancel_on_signals() as cancel:
+            tally = series.play(matches, keep_going)
+        if (log or gif) and not cancel.is_set():
+            progress.update("recording the first match")
+            series.record(log, gif, gif_cycles)
+    if cancel.is_set():
+        note(f"stopped after {tally.matches:,} of {matches:,} matches")
+    if as_json:
+        print_json(tally)
+    else:
+        _print_tally(tally)
+    raise typer.Exit(130 if cancel.is_set() else 0)
+
+
+def _check_output(path: Path | None, suffix: str, option: str) -> None:
+    """Refuse now what would fail, or overwrite a team, after all the matches."""
+    if path is None:
+        return
+    if path.suffix.lower() != suffix or path.is_dir():
+        raise typer.BadParameter(f"give a file name that ends in {suffix}", param_hint=option)
+    if not path.parent.is_dir():
+        raise typer.BadParameter(f"there is no folder {path.parent}", param_hint=option)
+
+
+def _print_tally(tally: "Tally") -> None:
+    print_text(one_line(f"{tally.left} {tally.goals[0]} : {tally.goals[1]} {tally.right}"))
+    if tally.matches > 1:
+        outcomes = f"won {tally.wins:,}, drew {tally.draws:,} and lost {tally.losses:,}"
+        print_text(one_line(f"{tally.left} {outcomes} of {tally.matches:,} matches"))

@@ -1,0 +1,1 @@
+"""RoboCup's problems, and the text formats of teams."""

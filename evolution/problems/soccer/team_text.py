@@ -1,0 +1,56 @@
+"""Teams as text: a `SoccerPlayer` program, or a network's weights."""
+
+import re
+from importlib.resources import files
+from pathlib import Path
+
+from evarium.evolution.errors import BadInput, ProgramError, suggestion
+from evarium.evolution.gp import text as tree_text
+from evarium.evolution.gp.dag import Dag
+from evarium.evolution.problems.soccer.primitives import SOCCER, assemble
+from evarium.evolution.settings import read_text
+from evarium.evolution.store import BEST
+from evarium.evolution.vectors import Weight, parse_weights
+from evarium.sim_bridge.soccer.player.network import LINKS
+from evarium.sim_bridge.soccer.player.team import Team, network_team
+
+BUILT_IN = ("chasers", "scripted", "champion")
+# The network fixes the sign of each link, so a weight is a magnitude.
+WEIGHTS = tuple(Weight(f"{link.behaviour.name}.{link.sensor.name}", 0.0, 2.0) for link in LINKS)
+_A_WEIGHT = re.compile(r"^[^;#(=\n]*=", re.MULTILINE)
+
+
+def parse_team(text: str) -> Team:
+    """From a built-in team's name, or a team's text. It opens no file of the user's."""
+    if text in BUILT_IN:
+        text = builtin_text(text)
+    if _A_WEIGHT.search(text):
+        return network_team(parse_weights(text, WEIGHTS))
+    return assemble(tree_text.parse(text, Dag(SOCCER)))
+
+
+def builtin_text(name: str) -> str:
+    return (files(__package__) / "teams" / f"{name}.team").read_text(encoding="utf-8")
+
+
+def read_team(name_or_path: str) -> str:
+    """The checked text of a built-in team, a file or a run's folder. For the command line only."""
+    if name_or_path in BUILT_IN:
+        return builtin_text(name_or_path)
+    path = Path(name_or_path).expanduser()
+    if (path / BEST).is_file():
+        path /= BEST
+    if not path.exists():
+        hint = suggestion(name_or_path, BUILT_IN)
+        raise BadInput(f"{name_or_path} is neither a file nor a built-in team; {hint}")
+    text = read_text(path)
+    try:
+        parse_team(text)
+    except ProgramError as error:
+        raise BadInput(f"{path}, {error}") from None
+    return text
+
+
+def team_name(name_or_path: str) -> str:
+    path = Path(name_or_path).absolute()
+    return path.parent.name if path.name == BEST else path.stem
