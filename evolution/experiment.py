@@ -71,8 +71,10 @@ def read_inputs(
     if name.endswith(".py"):
         source = settings.read_text(folder / name)
         code = {"source": source, "filename": Path(name).name}
-        has_grammar = "grammar" in values or "grammar" in _assigned_names(source, name)
-        name = "python-grammar" if has_grammar else "python"
+        assigned = _assigned_names(source, name)
+        name = "python-grammar" if "grammar" in {*values, *assigned} else "python"
+        if "environment" in assigned and "def fitness" not in source and "fitness" not in assigned:
+            name = "python-gym"
     groups = _groups(problem_class(name, allow_code=bool(code)))
     settings.check_names(values, *groups)
     return name, settings.read_files(values, groups, folder) | code

@@ -19,13 +19,16 @@ PROBLEMS = {
     "ant": "ant.Ant",
     "briefcase": "planning.problem.Briefcase",
     "planning": "planning.problem.Planning",
+    "gym:": "gym.Gym",
 }
 
 # These run a user's Python, kept in the setting `source`. Only the command line and the library
 # may start them, never a message.
 CODE_PROBLEMS = {
     "python": "python_file.PythonFile",
+    "python-grammar": "python_grammar.PythonGrammar",
     "python-call": "python_call.PythonCall",
+    "python-gym": "gym.GymFile",
 }
 
 

@@ -79,7 +79,9 @@ def _group(name: str, folders: Sequence[Path]) -> Group:
     goal = max((settings["generations"] for settings in planned), default=0)
     for store, settings in zip(stores, planned, strict=True):
         result = store.result()
-        if result and is_final(result, goal, settings["stop_when_solved"]):
+        if not result or result.stopped == "cancelled":
+            continue
+        if settings["generations"] == goal or is_final(result, goal, settings["stop_when_solved"]):
             group.runs.append(Run(store.folder, result, store.generations()))
     group.unfinished = len(folders) - len(group.runs)
     return group
