@@ -73,6 +73,7 @@ def _create(size: tuple[int, int], samples: int) -> Any:
         glfw.OPENGL_FORWARD_COMPAT: True,
         glfw.SCALE_TO_MONITOR: True,
         glfw.VISIBLE: False,
+        glfw.ALPHA_BITS: 0,
         glfw.SAMPLES: samples,
     }.items():
         glfw.window_hint(hint, value)

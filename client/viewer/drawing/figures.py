@@ -126,5 +126,8 @@ def _turn(part: Part, sides: int) -> tuple[Array, Array]:
     bands = np.flatnonzero(np.diff(profile, axis=0).any(axis=1))[:, None] * sides
     here, beside = bands + np.arange(sides), bands + (np.arange(sides) + 1) % sides
     triangles = np.dstack([here, beside, beside + sides, here, beside + sides, here + sides])
+    triangles = triangles.reshape(-1, 3)
+    is_on_axis = np.repeat(profile[:, 0] < 1e-9, sides)
+    triangles = triangles[is_on_axis[triangles].sum(axis=1) < 2]
     paints = np.tile(part.paint, (len(positions), 1))
     return np.hstack([positions, normals, paints]), triangles.ravel()

@@ -1,7 +1,8 @@
 """Programs, vertex buffers and textures."""
 
+import contextlib
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,17 @@ from PIL import Image
 from evarium.protocols.arrays import Array
 
 _VECTOR_SETTERS = (GL.glUniform1fv, GL.glUniform2fv, GL.glUniform3fv, GL.glUniform4fv)
+SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)])
+CUTS = (GL.GL_CLIP_DISTANCE0, GL.GL_CLIP_DISTANCE1)
+
+
+@contextlib.contextmanager
+def enabled(*features: int) -> Iterator[None]:
+    for feature in features:
+        GL.glEnable(feature)
+    yield
+    for feature in features:
+        GL.glDisable(feature)
 
 
 class Program:

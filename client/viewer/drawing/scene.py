@@ -1,4 +1,4 @@
-"""One picture of the world. Near things are drawn first, so that hidden pixels cost nothing."""
+"""One picture of the world: sky and ground, then what stands on it, the nearest first."""
 
 import time
 from collections import defaultdict
@@ -9,7 +9,7 @@ from OpenGL import GL
 
 from evarium.client.viewer.camera import Camera
 from evarium.client.viewer.drawing import figures, masonry, shaders
-from evarium.client.viewer.drawing.gpu import Batch, Program
+from evarium.client.viewer.drawing.gpu import CUTS, SQUARE, Batch, Program, enabled
 from evarium.client.viewer.drawing.shadows import CUTAWAY, Shadows
 from evarium.client.viewer.looks import colour_of, outfit_of
 from evarium.client.viewer.site import WALL_HEIGHT, Patch, Site
@@ -17,13 +17,13 @@ from evarium.client.viewer.timeline import Moment
 from evarium.navigation.motion import Floats
 from evarium.protocols.map import Route
 
-ROUTE_COLOUR = (0.0, 0.66, 0.72)
-
-_SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, -1), (1, 1), (-1, 1)])
+_ROUTE_COLOUR = (0.0, 0.66, 0.72)
+_HORIZON = (0.87, 0.90, 0.91)
+_HAZE_METRES = 42.0
 _ROUTE_WIDTH = 0.1
 _PATCHES_KEPT = 1024
 # A figure at least this many pixels wide is turned with this many sides.
-_DETAIL = ((70, 24), (28, 12), (14, 8), (0, 6))
+_DETAIL = ((100, 22), (56, 12), (26, 8), (0, 6))
 
 
 class Marks(NamedTuple):
@@ -37,11 +37,13 @@ class Marks(NamedTuple):
 
 class Scene:
     def __init__(self) -> None:
-        self._sky, self._floor = Program(*shaders.SKY), Program(*shaders.FLOOR)
+        self._sky, self._lawn = Program(*shaders.SKY), Program(*shaders.LAWN)
+        self._paving, self._shading = Program(*shaders.PAVING), Program(*shaders.SHADING)
         self._stone, self._figure = Program(*shaders.STONE), Program(*shaders.FIGURE)
         self._spot, self._route = Program(*shaders.SPOT), Program(*shaders.ROUTE)
-        self._square = Batch(_SQUARE, [2])
-        self._spots = Batch(_SQUARE, [2], instance_layout=[4, 4])
+        self._square = Batch(SQUARE, [2])
+        self._rectangles = Batch(SQUARE, [2], instance_layout=[4])
+        self._spots = Batch(SQUARE, [2], instance_layout=[4, 4])
         self._shadows = Shadows()
         self._figures: dict[tuple[str, int], Batch] = {}
         self._patches: dict[Patch, Batch] = {}  # the least recently drawn first
@@ -50,8 +52,8 @@ class Scene:
 
     def clear(self, pixels: tuple[int, int]) -> None:
         GL.glViewport(0, 0, *pixels)
-        GL.glClearColor(0.16, 0.2, 0.26, 1)
-        GL.glClear(GL.GL_COLOR_BUFFER_BIT)
+        GL.glClearColor(*_HORIZON, 1)
+        GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT | GL.GL_STENCIL_BUFFER_BIT)
 
     def draw(
         self, site: Site, moment: Moment, camera: Camera, marks: Marks, pixels: tuple[int, int]
@@ -60,33 +62,31 @@ class Scene:
             return [self._built(site, patch) for patch, _ in site.patches_near(spot, reach)]
 
         self._shadows.cover(site, camera.eye[:2], batches_near)
-        haze_from = camera.far - 45
+        haze_from = camera.far - _HAZE_METRES
         common = {
             "camera": camera.matrix(site.centre),
-            "haze": (haze_from, 1 / (camera.far - haze_from)),
+            "haze": np.array([1, haze_from]) * camera.far / _HAZE_METRES,
             "sun": masonry.SUN,
+            "horizon": _HORIZON,
         }
-        GL.glViewport(0, 0, *pixels)
-        GL.glClear(GL.GL_DEPTH_BUFFER_BIT)
-        GL.glEnable(GL.GL_DEPTH_TEST)
-        GL.glEnable(GL.GL_CULL_FACE)
+        self.clear(pixels)
+        self._draw_sky_and_ground(site, camera, common)
         GL.glFrontFace(GL.GL_CCW if site.flip > 0 else GL.GL_CW)
-        self._figure.use(**common, eye=camera.eye - np.append(site.centre, 0))
-        shown = self._draw_figures(site, moment, camera, marks, pixels[1] / camera.size[1])
-        self._stone.use(**common, ceiling=CUTAWAY)
-        self._draw_stone(site, moment, camera)
-        GL.glDisable(GL.GL_CULL_FACE)
-        self._draw_ground_and_sky(site, camera, common)
-        GL.glEnable(GL.GL_BLEND)
+        with enabled(GL.GL_DEPTH_TEST, GL.GL_CULL_FACE):
+            self._figure.use(**common, eye=camera.eye - np.append(site.centre, 0))
+            shown = self._draw_figures(site, moment, camera, marks, pixels[1] / camera.size[1])
+        with enabled(GL.GL_DEPTH_TEST, *(CUTS if site.is_mesh else [GL.GL_CULL_FACE])):
+            self._stone.use(**common, ceiling=CUTAWAY if camera.eye[2] > CUTAWAY else camera.far)
+            self._draw_stone(site, moment, camera)
         GL.glBlendFuncSeparate(GL.GL_SRC_ALPHA, GL.GL_ONE_MINUS_SRC_ALPHA, GL.GL_ZERO, GL.GL_ONE)
         GL.glDepthMask(False)
-        if marks.route:
-            self._route.use(**common, phase=time.monotonic() * 1.5 % 1, paint=ROUTE_COLOUR)
-            self._draw_route(site, marks.route)
-        self._spot.use(**common)
-        self._draw_spots(site, moment, shown, marks)
+        with enabled(GL.GL_DEPTH_TEST, GL.GL_BLEND):
+            if marks.route:
+                self._route.use(**common, phase=time.monotonic() * 1.5 % 1, paint=_ROUTE_COLOUR)
+                self._draw_route(site, marks.route)
+            self._spot.use(**common)
+            self._draw_spots(site, moment, shown, marks)
         GL.glDepthMask(True)
-        GL.glDisable(GL.GL_BLEND)
 
     def _draw_figures(
         self, site: Site, moment: Moment, camera: Camera, marks: Marks, scale: float
@@ -118,17 +118,12 @@ class Scene:
                 doors = masonry.build_doors(site.geometry.doors, moment.closed_doors, site.centre)
                 self._doors = site, moment.closed_doors, Batch(doors, masonry.LAYOUT)
             self._doors[2].draw()
-        if site.is_mesh:
-            GL.glDisable(GL.GL_CULL_FACE)
-            if camera.eye[2] > CUTAWAY:
-                GL.glEnable(GL.GL_CLIP_DISTANCE0)
         if near := site.patches_near(camera.eye[:2], camera.far * 1.3):
             boxes = np.array([box for _, box in near])
             radii = np.linalg.norm(boxes[:, 1] - boxes[:, 0], axis=1) / 2
             radii += [patch.top for patch, _ in near]
             for index in np.flatnonzero(camera.may_show(boxes.mean(axis=1), radii)):
                 self._built(site, near[index][0]).draw()
-        GL.glDisable(GL.GL_CLIP_DISTANCE0)
         while len(self._patches) > max(_PATCHES_KEPT, len(near)):
             self._patches.pop(next(iter(self._patches))).delete()
 
@@ -137,15 +132,25 @@ class Scene:
         self._patches[patch] = batch or Batch(masonry.build(patch, site.centre), masonry.LAYOUT)
         return self._patches[patch]
 
-    def _draw_ground_and_sky(self, site: Site, camera: Camera, common: dict[str, object]) -> None:
-        self._shadows.texture.bind()
-        square = (*(camera.eye[:2] - site.centre), camera.far * 2)
-        half_size = site.geometry.bounds[2:] - site.centre
-        self._floor.use(**common, square=square, lit=self._shadows.lit, half_size=half_size)
-        self._square.draw()
+    def _draw_sky_and_ground(self, site: Site, camera: Camera, common: dict[str, object]) -> None:
         reach = np.append(np.array(camera.size) / 2 / camera.focal_length, 1)
-        self._sky.use(rises=camera.axes[:, 2] * reach)
+        self._sky.use(**common, rises=camera.axes[:, 2] * reach)
         self._square.draw()
+        eye, half = camera.eye[:2] - site.centre, site.geometry.bounds[2:] - site.centre
+        (west, south), (east, north) = in_view = eye - 2 * camera.far, eye + 2 * camera.far
+        (left, bottom), (right, top) = np.clip([-half, half], *in_view)
+        lawn = [(west, south, east, bottom), (west, top, east, north)]
+        lawn += [(west, bottom, left, top), (right, bottom, east, top)]
+        self._lawn.use(**common)
+        self._rectangles.draw(np.array(lawn))
+        self._paving.use(**common, mapping=(*-half, 1, 1))
+        self._rectangles.draw(np.array([(left, bottom, right, top)]))
+        self._shadows.texture.bind()
+        self._shading.use(**common, mapping=self._shadows.lit)
+        GL.glBlendFunc(GL.GL_DST_COLOR, GL.GL_ZERO)
+        with enabled(GL.GL_BLEND):
+            if len(self._shadows.rectangles):
+                self._rectangles.draw(self._shadows.rectangles)
 
     def _draw_route(self, site: Site, route: Route) -> None:
         if not self._ribbon or self._ribbon[0] is not route:
@@ -162,7 +167,7 @@ class Scene:
                 colour = colour_of(name, moment.looks[moment.names.index(name or "")])
                 spots.append((pose[0], pose[1], 0.42, 1, *colour, 0.9))
         if marks.route:
-            spots.append((*marks.route.points[-1], 0.35, 1, *ROUTE_COLOUR, 1))
+            spots.append((*marks.route.points[-1], 0.35, 1, *_ROUTE_COLOUR, 1))
         if spots:
             self._spots.draw(np.array(spots) - np.append(site.centre, [0] * 6))
 

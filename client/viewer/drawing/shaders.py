@@ -2,30 +2,34 @@
 
 _COMMON = """#version 330 core
 uniform mat4 camera;
-uniform vec2 haze;  // the depth at which it starts, and 1 over the depth that it takes to close
+uniform vec2 haze;  // a line in nearness, which is 1 over depth and so costs no division
 uniform vec3 sun;
-const vec3 HORIZON = vec3(0.87, 0.90, 0.91);
-const vec3 SHADE = vec3(0.69, 0.72, 0.81);
+uniform vec3 horizon;
 
-vec4 hazed(vec3 colour, float depth) {
-    float thickness = clamp((depth - haze.x) * haze.y, 0.0, 1.0);
-    return vec4(mix(colour, HORIZON, thickness), 1.0);
+float haze_at(float nearness) {
+    float thickness = clamp(haze.x - haze.y * nearness, 0.0, 1.0);
+    return thickness * thickness;
 }
+vec4 hazed(vec3 colour, float nearness) { return vec4(mix(colour, horizon, haze_at(nearness)), 1); }
+"""
+
+_FRAGMENT = """
+out vec4 pixel;
 
 // How bright a slab is: each has a shade of its own, and dark joints that fade with distance.
 float slab(vec2 place, vec2 blur, vec2 joint) {
     vec2 cell = floor(place);
-    float own = fract(dot(cell, vec2(0.7549, 0.5698)) + cell.x * cell.y * 0.3183);
+    float own = fract(cell.x * (0.7549 + cell.y * 0.3183) + cell.y * 0.5698);
     vec2 gap = 0.5 - abs(place - cell - 0.5);
-    vec2 line = clamp((joint - gap) / blur + 0.5, 0.0, 1.0) * min(2.0 * joint / blur, 1.0);
-    float sharpness = clamp(1.0 - 2.0 * max(blur.x, blur.y), 0.0, 1.0);
-    return 1.0 + ((own - 0.5) * 0.075 - max(line.x, line.y) * 0.2) * sharpness;
+    vec2 line = max(min(joint - gap + 0.5 * blur, min(2.0 * joint, blur)), 0.0) / (blur + 1e-6);
+    float sharpness = max(1.0 - 2.0 * max(blur.x, blur.y), 0.0);
+    return 1.0 + ((own - 0.5) * 0.075 - max(line.x, line.y) * 0.19) * sharpness;
 }
 """
 
 
 def _pair(vertex: str, fragment: str) -> tuple[str, str]:
-    return _COMMON + vertex, _COMMON + "out vec4 pixel;\n" + fragment
+    return _COMMON + vertex, _COMMON + _FRAGMENT + fragment
 
 
 SKY = _pair(
@@ -34,42 +38,49 @@ layout(location = 0) in vec2 corner;
 uniform vec3 rises;  // of a ray, for each step right, up and forward
 out float rise;
 void main() {
-    rise = dot(rises, vec3(corner, 1.0));
-    gl_Position = vec4(corner, 0.99999, 1.0);
+    vec2 above = vec2(corner.x, clamp(-rises.z / rises.y, corner.y, 1.0));
+    rise = dot(rises, vec3(above, 1.0));
+    gl_Position = vec4(above, 0.0, 1.0);
 }""",
     """
 in float rise;
 void main() {
     float height = max(rise, 0.0);
-    pixel = vec4(mix(HORIZON, vec3(0.20, 0.47, 0.85), height / (height + 0.28)), 1.0);
+    pixel = vec4(mix(horizon, vec3(0.20, 0.47, 0.85), height / (height + 0.28)), 1.0);
 }""",
 )
 
-FLOOR = _pair(
-    """
+_RECTANGLES = """
 layout(location = 0) in vec2 corner;
-uniform vec3 square;  // its centre and half its side
-uniform vec4 lit;     // the corner of the shadow map, and 1 over its size
+layout(location = 1) in vec4 rectangle;
+uniform vec4 mapping;  // from metres to the fragment shader's units: an origin and a scale
 out vec2 place;
-out vec2 shadow_place;
-out float depth;
 void main() {
-    place = square.xy + corner * square.z;
-    shadow_place = (place - lit.xy) * lit.zw;
-    gl_Position = camera * vec4(place, 0.0, 1.0);
-    depth = gl_Position.w;
+    vec2 spot = mix(rectangle.xy, rectangle.zw, step(0.0, corner));
+    place = (spot - mapping.xy) * mapping.zw;
+    gl_Position = camera * vec4(spot, 0.0, 1.0);
+}"""
+
+LAWN = _pair(_RECTANGLES, "void main() { pixel = hazed(vec3(0.5, 0.62, 0.42), gl_FragCoord.w); }")
+
+PAVING = _pair(
+    _RECTANGLES,
+    """
+in vec2 place;
+void main() {
+    float brightness = slab(place, fwidth(place), vec2(0.011));
+    pixel = hazed(vec3(0.81, 0.79, 0.74) * brightness, gl_FragCoord.w);
 }""",
+)
+
+SHADING = _pair(
+    _RECTANGLES,
     """
 uniform sampler2D shadows;
-uniform vec2 half_size;
 in vec2 place;
-in vec2 shadow_place;
-in float depth;
 void main() {
-    vec2 shadow = textureLod(shadows, shadow_place, 0.0).rg;
-    vec3 paving = vec3(0.80, 0.78, 0.74) * slab(place, fwidth(place) + 1e-5, vec2(0.012));
-    vec3 colour = all(lessThan(abs(place), half_size)) ? paving : vec3(0.50, 0.62, 0.42);
-    pixel = hazed(colour * mix(vec3(1.0), SHADE, shadow.r) * (1.0 - shadow.g), depth);
+    vec2 shadow = texture(shadows, place).rg * (1.0 - haze_at(gl_FragCoord.w));
+    pixel = vec4(mix(vec3(1.0), vec3(0.69, 0.72, 0.81), shadow.r) * (1.0 - shadow.g), 1.0);
 }""",
 )
 
@@ -78,30 +89,31 @@ layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 paint;
 layout(location = 2) in vec2 masonry;  // metres along the wall, and how much its blocks show
 uniform float ceiling;
+void cut() {
+    gl_ClipDistance[0] = ceiling - position.z;
+    gl_ClipDistance[1] = position.z + 0.01;
+}
 """
 
 STONE = _pair(
     _STONE_ATTRIBUTES
     + """
-out vec3 colour;
-out vec3 face;
-out float depth;
+flat out vec4 colour;
+out vec2 face;
 void main() {
-    colour = paint;
-    face = vec3(masonry.x / 0.8, position.z / 0.28, masonry.y);
+    colour = vec4(paint, masonry.y);
+    face = vec2(masonry.x / 0.8, position.z / 0.28);
     gl_Position = camera * vec4(position, 1.0);
-    gl_ClipDistance[0] = ceiling - position.z;
-    depth = gl_Position.w;
+    cut();
 }""",
     """
-in vec3 colour;
-in vec3 face;
-in float depth;
+flat in vec4 colour;
+in vec2 face;
 void main() {
     vec2 staggered = vec2(face.x + 0.5 * floor(face.y), face.y);
-    float blocks = slab(staggered, fwidth(face.xy) + 1e-5, vec2(0.008, 0.023));
+    float blocks = slab(staggered, fwidth(face), vec2(0.008, 0.023));
     float foot = min(0.80 + 0.09 * abs(face.y), 1.0);
-    pixel = hazed(colour * mix(1.0, blocks, face.z) * foot, depth);
+    pixel = hazed(colour.rgb * mix(1.0, blocks, colour.a) * foot, gl_FragCoord.w);
 }""",
 )
 
@@ -113,8 +125,7 @@ uniform vec2 slant;
 void main() {
     vec2 place = position.xy + slant * position.z;
     gl_Position = vec4((place - lit.xy) * lit.zw * 2.0 - 1.0, 0.0, 1.0);
-    gl_ClipDistance[0] = ceiling - position.z;
-    gl_ClipDistance[1] = position.z + 0.01;
+    cut();
 }""",
     "void main() { pixel = vec4(1.0); }",
 )
@@ -137,7 +148,8 @@ void main() {
     light += 0.16 * max(dot(facing, to_eye), 0.0) - 0.05;
     float gloss = 0.07 * pow(max(dot(facing, normalize(sun + to_eye)), 0.0), 12.0);
     gl_Position = camera * vec4(place, 1.0);
-    colour = hazed(paint.rgb * mix(vec3(1.0), wearer, paint.a) * light + gloss, gl_Position.w).rgb;
+    vec3 lit = paint.rgb * mix(vec3(1.0), wearer, paint.a) * light + gloss;
+    colour = hazed(lit, 1.0 / abs(gl_Position.w)).rgb;
 }""",
     """
 in vec3 colour;

@@ -5,18 +5,20 @@ from collections.abc import Callable
 
 import numpy as np
 from OpenGL import GL
-from PIL import Image, ImageFilter, ImageOps
+from PIL import Image, ImageFilter
 
 from evarium.client.viewer.drawing import shaders
-from evarium.client.viewer.drawing.gpu import Batch, Program, Texture
+from evarium.client.viewer.drawing.gpu import CUTS, Batch, Program, Texture, enabled
 from evarium.client.viewer.drawing.masonry import SUN
 from evarium.client.viewer.site import WALL_HEIGHT, Site
 from evarium.navigation.motion import Floats
+from evarium.protocols.arrays import Array
 
 CUTAWAY = WALL_HEIGHT + 0.3
 """Above this a mesh casts no shadow and is not drawn from overhead, or roofs would hide all."""
 
 _PIXELS = 1024
+_CELLS = 64
 _WIDEST = 96.0
 _MARGIN = 3.0
 
@@ -27,6 +29,8 @@ class Shadows:
     def __init__(self) -> None:
         self.texture = Texture()
         self.lit = (0.0, 0.0, 0.0, 0.0)
+        self.rectangles = np.empty((0, 4))
+        """Where there is any shadow. Reading a texture is the slowest thing that a CPU draws."""
         self._program = Program(*shaders.SHADOW)
         self._framebuffer = GL.glGenFramebuffers(1)
         self._made_for: tuple[Site, Floats] | None = None
@@ -47,25 +51,30 @@ class Shadows:
         cast = self._silhouette(batches, -SUN[:2] / SUN[2])
         footprint = self._silhouette(batches, np.zeros(2))
         cast = cast.filter(ImageFilter.GaussianBlur(max(0.05 * metre, 1)))
-        gloom = footprint.filter(ImageFilter.GaussianBlur(0.22 * metre))
-        gloom = gloom.point([round(70 * (1 - math.exp(-level / 60))) for level in range(256)])
-        # The texture's rim stands for everything beyond it.
-        rimmed = ImageOps.expand(ImageOps.crop(Image.merge("RGB", (cast, gloom, gloom)), 1), 1)
-        self.texture.load(rimmed)
+        gloom = footprint.filter(ImageFilter.GaussianBlur(0.16 * metre))
+        gloom = gloom.point(
+            [max(round(64 - 68 * math.exp(-level / 70)), 0) for level in range(256)]
+        )
+        self.texture.load(Image.merge("RGB", (cast, gloom, gloom)))
+        darkness = np.maximum(np.asarray(cast), np.asarray(gloom))
+        self.rectangles = _rectangles_round(darkness > 2) * side + (x, y, x, y)
 
     def _silhouette(self, batches: list[Batch], slant: Floats) -> Image.Image:
         self.texture.load(Image.new("RGBA", (_PIXELS, _PIXELS)))
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, self._framebuffer)
         GL.glFramebufferTexture(GL.GL_FRAMEBUFFER, GL.GL_COLOR_ATTACHMENT0, self.texture.id, 0)
         GL.glViewport(0, 0, _PIXELS, _PIXELS)
-        GL.glDisable(GL.GL_CULL_FACE)
         self._program.use(lit=self.lit, slant=slant, ceiling=CUTAWAY)
-        for plane in (GL.GL_CLIP_DISTANCE0, GL.GL_CLIP_DISTANCE1):
-            GL.glEnable(plane)
-        for batch in batches:
-            batch.draw()
-        for plane in (GL.GL_CLIP_DISTANCE0, GL.GL_CLIP_DISTANCE1):
-            GL.glDisable(plane)
+        with enabled(*CUTS):
+            for batch in batches:
+                batch.draw()
         pixels = GL.glReadPixels(0, 0, _PIXELS, _PIXELS, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE)
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, 0)
         return Image.frombytes("RGBA", (_PIXELS, _PIXELS), pixels).getchannel("R")
+
+
+def _rectangles_round(marked: Array) -> Floats:
+    """Runs of cells that hold every marked pixel, in a picture that measures 1 by 1."""
+    cells = marked.reshape(_CELLS, _PIXELS // _CELLS, _CELLS, -1).any(axis=(1, 3))
+    rows, edges = np.nonzero(np.diff(cells, axis=1, prepend=False, append=False))
+    return np.column_stack([edges[::2], rows[::2], edges[1::2], rows[::2] + 1]) / _CELLS
