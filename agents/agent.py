@@ -221,10 +221,10 @@ class Agent(Member):
 
     def _embody(self, look: str) -> None:
         # Only those with a body need numpy.
-        from evarium.agents.talking import TalkingBody
+        from evarium.agents.body import Body
         from evarium.agents.walking.walker import Walker
 
-        self._body = TalkingBody(self, look)
+        self._body = Body(self, look)
         self._walker = Walker(self)
         self.task(self._body.run)
 
@@ -233,7 +233,7 @@ class Agent(Member):
 
     async def _overhear(self) -> None:
         async for heard in self.body.heard():
-            self._conversation.overhear(heard.text, heard.speaker)
+            self._conversation.overhear(Say(heard.text, hops=heard.hops), heard.speaker)
 
     def _open_chat(self) -> None:
         if not self._conversation.is_open:

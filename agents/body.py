@@ -8,6 +8,7 @@ from typing import TypeVar
 import msgspec
 import numpy as np
 
+from evarium.agents.conversation import next_hop
 from evarium.agents.member import Member
 from evarium.agents.threads import any_thread
 from evarium.agents.work import cancel
@@ -107,7 +108,7 @@ class Body:
     @any_thread
     async def talk(self, text: str) -> list[str]:
         """Say something to the avatars nearby. Returns their names."""
-        return (await self._ask(world.Talk(text))).heard_by
+        return (await self._ask(world.Talk(text, next_hop()))).heard_by
 
     @any_thread
     async def set_door(self, name: str, *, open: bool) -> None:

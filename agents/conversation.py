@@ -1,8 +1,7 @@
 """An agent's side of `chat`.
 
 Two bots cannot answer each other for ever. An answer is never passed to the chat handler, and a
-line said while handling another counts one more hop, up to a limit. Talk aloud carries no count, so
-what is overheard starts at one hop, and what a bot says aloud from then on is marked as an answer.
+line said while handling another counts one more hop, up to a limit.
 """
 
 import asyncio
@@ -17,11 +16,9 @@ from typing import Any
 from evarium.agents.handler import Handler
 from evarium.agents.work import Work
 from evarium.broker.logs import log
-from evarium.protocols.chat import MAX_HOPS, MAX_TEXT, Say
+from evarium.protocols.chat import MAX_HOPS, MAX_HOPS_ALOUD, MAX_TEXT, Say
 from evarium.protocols.declare import DeclarationError, Done
 from evarium.protocols.errors import BusError, Busy, Refused, TimedOut, TooLarge, UnknownVerb
-
-ANSWER_MARK = "re: "
 
 _LINES_PER_SENDER = 16  # being worked on at once
 _APOLOGY = "Sorry, I failed on that. My log has the details."
@@ -89,11 +86,11 @@ class Conversation:
             self._handle(self._answerer, line, sender, is_answering=True)
         return Done()
 
-    def overhear(self, text: str, speaker: str) -> None:
+    def overhear(self, line: Say, speaker: str) -> None:
         """Let the chat handler answer talk aloud, if that names this agent."""
-        request = addressed_to(self._name(), text)
+        request = addressed_to(self._name(), line.text) if line.hops < MAX_HOPS_ALOUD else None
         if request is not None and self._answerer and self._has_room_for(speaker):
-            self._handle(self._answerer, Say(request, hops=1), speaker, is_answering=True)
+            self._handle(self._answerer, Say(request, hops=line.hops), speaker, is_answering=True)
 
     def _has_room_for(self, sender: str) -> bool:
         return self._unfinished[sender] < _LINES_PER_SENDER
@@ -101,8 +98,7 @@ class Conversation:
     def _compose(self, text: str) -> Say:
         if len(text) > MAX_TEXT:
             raise TooLarge(f"a line of chat is at most {MAX_TEXT:,} characters, not {len(text):,}")
-        handling = _handling.get()
-        hops = handling[1].hops + 1 if handling else 0
+        hops = next_hop()
         if hops > MAX_HOPS:
             raise Refused(f"this line would be hop {hops} among bots, and they stop at {MAX_HOPS}")
         return Say(text, next(self._ids), hops=hops)
@@ -149,15 +145,16 @@ class Conversation:
 def addressed_to(name: str, talk: str) -> str | None:
     """What `talk` asks of `name`, without the form of address; None if it is not meant for it."""
     word = rf"(?<![\w-])@?{re.escape(name)}(?![\w-])"
-    if talk.startswith(ANSWER_MARK) or not re.search(word, talk, re.IGNORECASE):
+    if not re.search(word, talk, re.IGNORECASE):
         return None
     address = rf"^\s*(?:(?:hey|hi|hello|ok)[ ,]+)?{word}[\s,:!?]*|, ?{word}(?=[?!.]{{0,3}}$)"
     return re.sub(address, "", talk, count=1, flags=re.IGNORECASE) or "hello"
 
 
-def as_said_aloud(text: str) -> str:
+def next_hop() -> int:
+    """The hops of a line that is said now."""
     handling = _handling.get()
-    return _shortened(ANSWER_MARK + text) if handling and handling[1].hops else text
+    return handling[1].hops + 1 if handling else 0
 
 
 def _shortened(text: str) -> str:

@@ -1,6 +1,7 @@
 """The `evarium` command: finds the subcommand, runs it, and turns errors into one line."""
 
 import importlib
+import os
 import pkgutil
 import sys
 
@@ -42,6 +43,10 @@ def main() -> None:
     app = build_app(wanted)
     try:
         sys.exit(app(prog_name="evarium", standalone_mode=False))
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Python would try to flush again on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
     except typer.Abort:
         sys.exit(130)
     except typer.TyperException as error:

@@ -10,6 +10,7 @@ from evarium.protocols.envelope import Count
 CHAT = Protocol("chat", 1, "Lines of text between agents and people.")
 MAX_TEXT = 4000
 MAX_HOPS = 8
+MAX_HOPS_ALOUD = 2  # one line aloud can set many bots off
 
 Text = Annotated[str, Meta(max_length=MAX_TEXT)]
 

@@ -139,6 +139,7 @@ class Heard(Message):
     speaker: str
     text: Text
     distance: float
+    hops: Count = 0
 
 
 @WORLD.verb("enter")
@@ -190,6 +191,7 @@ class Talk(Request[Listeners]):
     """Say something to the avatars within 5 m. Each gets it as `heard`."""
 
     text: Text
+    hops: Annotated[Count, Meta(description="As in chat. Bots answer talk of 0 or 1.")] = 0
 
 
 @WORLD.verb("places")

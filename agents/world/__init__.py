@@ -76,7 +76,7 @@ def _serve_avatars(agent: Agent, stage: Stage) -> None:
     async def talk(request: messages.Talk, sender: str) -> messages.Listeners:
         listeners = stage.nearby(sender)
         for listener in listeners:
-            heard = messages.Heard(sender, request.text, listener.distance)
+            heard = messages.Heard(sender, request.text, listener.distance, request.hops)
             await agent.publish(heard, key=listener.name)
         return messages.Listeners([listener.name for listener in listeners])
 

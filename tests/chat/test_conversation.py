@@ -140,7 +140,7 @@ async def test_bots_that_call_each_other_aloud_fall_silent(society):
     async with ada.body.heard() as heard:
         await ada.say("ping", "begin")
         assert (await heard.get()).text == "pong, your turn"
-        assert (await heard.get()).text == "re: ping, your turn"
+        assert (await heard.get()).text == "ping, your turn"
     await until_quiet(ping, pong)
     assert handled == ["ping", "pong"]
 
