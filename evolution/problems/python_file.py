@@ -1,34 +1,21 @@
 """A user's own problem: annotated functions and a fitness function, in a Python file."""
 
-import inspect
-import random
-from collections.abc import Mapping, Sequence
-from statistics import fmean
+from collections.abc import Mapping
 from typing import Any
-
-import numpy as np
 
 from evarium.evolution.errors import BadInput
 from evarium.evolution.gp import text as tree_text
 from evarium.evolution.gp.dag import Node
 from evarium.evolution.gp.functions import Program, primitive_set
-from evarium.evolution.gp.trees import TreeProblem, TreeSettings
-from evarium.evolution.individual import Objective, Score
-from evarium.evolution.problem import Context
+from evarium.evolution.gp.trees import TreeProblem
 from evarium.evolution.problems.user_code import CodeSettings, load_module
-from evarium.evolution.settings import EngineSettings, check_names
-
-FINALISTS = 8
-CHOICE_TRIALS = 20
-HELD_OUT_TRIALS = 100
-_DIRECTIONS = {"min": False, "max": True}
+from evarium.evolution.problems.user_fitness import UserFitness, mapping
 
 
-class PythonFile(TreeProblem):
+class PythonFile(UserFitness[Node], TreeProblem):
     """Trees over the functions of a Python file, scored by its `fitness`."""
 
     Settings: Any = CodeSettings
-    runs_code = True
     defaults = {"size_limit": True, "size_floor": 20, "timeout": 10.0}
 
     def __init__(self, settings: Any) -> None:
@@ -37,91 +24,15 @@ class PythonFile(TreeProblem):
         for required in ("primitives", "output", "fitness"):
             if required not in names:
                 raise BadInput(f"the problem does not define `{required}`; see docs/evolution.md")
-        self._fitness = names["fitness"]
-        if not callable(self._fitness):
-            raise BadInput("`fitness` must be a function of a program and a seed")
-        self._takes_seed = len(inspect.signature(self._fitness).parameters) > 1
-        self.inputs = _mapping(names, "inputs", '{"x": float}')
-        constants = _mapping(names, "constants", "{float: [1.0, 2.0]}")
+        self.inputs = mapping(names, "inputs", '{"x": float}')
+        constants = mapping(names, "constants", "{float: [1.0, 2.0]}")
         self.primitives = primitive_set(
             names["primitives"], self.inputs, names["output"], constants
         )
-        self.objectives = _objectives(names)
-        self._goal = names.get("goal")
-        if not isinstance(self._goal, int | float | None):
-            raise BadInput("`goal` must be a number: the fitness that counts as solved")
-        self.noisy = bool(names.get("noisy", self._takes_seed))
-        self.finalists = FINALISTS if self.noisy else 1
-        own = _mapping(names, "settings", '{"population": 100}')
-        check_names(own, EngineSettings, TreeSettings)
-        several = {"algorithm": "nsga2"} if len(self.objectives) > 1 else {}
-        self.defaults = {**self.defaults, **several, **own}
+        self.adopt_fitness(names)
 
     def _definition(self) -> Mapping[str, Any]:
         return vars(load_module(self.settings))
 
     def callable(self, root: Node) -> Program:
         return Program(root, list(self.inputs), tree_text.to_text(root))
-
-    def evaluate(self, program: Node, seeds: Sequence[int]) -> Score:
-        runnable = self.callable(program)
-        trials = [self._trial(runnable, seed) for seed in seeds]
-        cases: list[float] = []
-        if len(self.objectives) == 1:  # several numbers are then test cases, and are added up
-            sign = -1 if self.objectives[0].maximise else 1
-            cases = [sign * value for trial in trials for value in trial]
-            trials = [[sum(trial)] for trial in trials]
-        values = tuple(fmean(column) for column in zip(*trials, strict=True))
-        if len(values) != len(self.objectives):
-            raise ValueError(f"fitness gave {len(values)} of {len(self.objectives)} objectives")
-        return Score(values, self._reaches_goal(values[0]), cases)
-
-    def _trial(self, program: Program, seed: int) -> list[float]:
-        random.seed(seed)  # so that even code that ignores its seed can be repeated
-        np.random.seed(seed)
-        result = self._fitness(program, seed) if self._takes_seed else self._fitness(program)
-        if isinstance(result, Mapping):
-            result = [result[objective.name] for objective in self.objectives]
-        if result is None or not np.size(result):
-            raise ValueError(f"fitness returned {result}, not a number")
-        return [float(value) for value in np.ravel(result)]
-
-    def _reaches_goal(self, value: float) -> bool:
-        if self._goal is None:
-            return False
-        return value >= self._goal if self.objectives[0].maximise else value <= self._goal
-
-    def choose_champion(self, texts: Sequence[str], context: Context) -> int:
-        sign = -1 if self.objectives[0].maximise else 1
-        means = [self._retried(text, context, "choice", CHOICE_TRIALS) for text in texts]
-        return min(range(len(texts)), key=lambda n: sign * means[n][0] if means[n] else np.inf)
-
-    def held_out(self, text: str, context: Context) -> dict[str, float]:
-        means = self._retried(text, context, "held out", HELD_OUT_TRIALS) if self.noisy else []
-        return {
-            objective.name: mean for objective, mean in zip(self.objectives, means, strict=False)
-        }
-
-    def _retried(self, text: str, context: Context, purpose: str, count: int) -> list[float]:
-        """The mean objectives on fresh seeds; nothing if any trial fails."""
-        seeds = context.seeds(purpose, count=count)
-        scores = context.map("evaluate_text", [(text, [seed]) for seed in seeds])
-        if not all(isinstance(s, Score) and np.isfinite(s.values).all() for s in scores):
-            return []
-        return [fmean(column) for column in zip(*(s.values for s in scores), strict=True)]
-
-
-def _mapping(names: Mapping[str, Any], name: str, example: str) -> Mapping[Any, Any]:
-    value = names.get(name, {})
-    if not isinstance(value, Mapping):
-        raise BadInput(f"`{name}` must be a dict, such as {example}")
-    return value
-
-
-def _objectives(names: Mapping[str, Any]) -> list[Objective]:
-    declared = _mapping(names, "objectives", '{"score": "max", "time": "min"}')
-    if not all(direction in _DIRECTIONS for direction in declared.values()):
-        raise BadInput('each of the `objectives` must be "min" or "max"')
-    maximise = bool(names.get("maximise", names.get("maximize", False)))
-    named = [Objective(name, _DIRECTIONS[direction]) for name, direction in declared.items()]
-    return named or [Objective("fitness", maximise)]

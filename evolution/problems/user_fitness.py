@@ -1,0 +1,106 @@
+"""What users' problems share, whatever the representation: `fitness` and the names around it."""
+
+import inspect
+import random
+from collections.abc import Mapping, Sequence
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from evarium.evolution.errors import BadInput
+from evarium.evolution.individual import Objective, Score
+from evarium.evolution.problem import Context, Problem, Program
+from evarium.evolution.settings import EngineSettings, check_names
+
+FINALISTS = 8
+CHOICE_TRIALS = 20
+HELD_OUT_TRIALS = 100
+_DIRECTIONS = {"min": False, "max": True}
+
+
+class UserFitness(Problem[Program]):
+    runs_code = True
+
+    def adopt_fitness(self, names: Mapping[str, Any]) -> None:
+        self._fitness = names["fitness"]
+        if not callable(self._fitness):
+            raise BadInput("`fitness` must be a function of a program and a seed")
+        self._takes_seed = len(inspect.signature(self._fitness).parameters) > 1
+        self.objectives = _objectives(names)
+        self._goal = names.get("goal")
+        if not isinstance(self._goal, int | float | None):
+            raise BadInput("`goal` must be a number: the fitness that counts as solved")
+        self.noisy = bool(names.get("noisy", self._takes_seed))
+        self.finalists = FINALISTS if self.noisy else 1
+        own = mapping(names, "settings", '{"population": 100}')
+        check_names(own, EngineSettings, self.Representation.Settings)
+        several = {"algorithm": "nsga2"} if len(self.objectives) > 1 else {}
+        self.defaults = {**self.defaults, **several, **own}
+
+    def callable(self, program: Program) -> Any:
+        """What `fitness` is given."""
+        return program
+
+    def evaluate(self, program: Program, seeds: Sequence[int]) -> Score:
+        runnable = self.callable(program)
+        trials = [self._trial(runnable, seed) for seed in seeds]
+        cases: list[float] = []
+        if len(self.objectives) == 1:  # several numbers are then test cases, and are added up
+            sign = -1 if self.objectives[0].maximise else 1
+            cases = [sign * value for trial in trials for value in trial]
+            trials = [[sum(trial)] for trial in trials]
+        values = tuple(fmean(column) for column in zip(*trials, strict=True))
+        if len(values) != len(self.objectives):
+            raise ValueError(f"fitness gave {len(values)} of {len(self.objectives)} objectives")
+        return Score(values, self._reaches_goal(values[0]), cases)
+
+    def _trial(self, program: Any, seed: int) -> list[float]:
+        random.seed(seed)  # so that even code that ignores its seed can be repeated
+        np.random.seed(seed)
+        result = self._fitness(program, seed) if self._takes_seed else self._fitness(program)
+        if isinstance(result, Mapping):
+            result = [result[objective.name] for objective in self.objectives]
+        if result is None or not np.size(result):
+            raise ValueError(f"fitness returned {result}, not a number")
+        return [float(value) for value in np.ravel(result)]
+
+    def _reaches_goal(self, value: float) -> bool:
+        if self._goal is None:
+            return False
+        return value >= self._goal if self.objectives[0].maximise else value <= self._goal
+
+    def choose_champion(self, texts: Sequence[str], context: Context) -> int:
+        sign = -1 if self.objectives[0].maximise else 1
+        means = [self._retried(text, context, "choice", CHOICE_TRIALS) for text in texts]
+        return min(range(len(texts)), key=lambda n: sign * means[n][0] if means[n] else np.inf)
+
+    def held_out(self, text: str, context: Context) -> dict[str, float]:
+        means = self._retried(text, context, "held out", HELD_OUT_TRIALS) if self.noisy else []
+        return {
+            objective.name: mean for objective, mean in zip(self.objectives, means, strict=False)
+        }
+
+    def _retried(self, text: str, context: Context, purpose: str, count: int) -> list[float]:
+        """The mean objectives on fresh seeds; nothing if any trial fails."""
+        seeds = context.seeds(purpose, count=count)
+        scores = context.map("evaluate_text", [(text, [seed]) for seed in seeds])
+        if not all(isinstance(s, Score) and np.isfinite(s.values).all() for s in scores):
+            return []
+        return [fmean(column) for column in zip(*(s.values for s in scores), strict=True)]
+
+
+def mapping(names: Mapping[str, Any], name: str, example: str) -> Mapping[Any, Any]:
+    value = names.get(name, {})
+    if not isinstance(value, Mapping):
+        raise BadInput(f"`{name}` must be a dict, such as {example}")
+    return value
+
+
+def _objectives(names: Mapping[str, Any]) -> list[Objective]:
+    declared = mapping(names, "objectives", '{"score": "max", "time": "min"}')
+    if not all(direction in _DIRECTIONS for direction in declared.values()):
+        raise BadInput('each of the `objectives` must be "min" or "max"')
+    maximise = bool(names.get("maximise", names.get("maximize", False)))
+    named = [Objective(name, _DIRECTIONS[direction]) for name, direction in declared.items()]
+    return named or [Objective("fitness", maximise)]
