@@ -5,13 +5,14 @@ and a border of its own that stands on floor seen earlier is remembered as a clo
 """
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import shapely
 from scipy import ndimage
 
-from evarium.navigation.area import DECIMALS, Area, MapError
+from evarium.navigation.area import DECIMALS, Area, MapError, point_lists
 from evarium.navigation.cells import BODY, FLOOR, OPEN, RETIRED
 from evarium.navigation.grid import Grid
 from evarium.navigation.links import Link, find_links
@@ -87,8 +88,9 @@ class Atlas:
     def add_trail(self, trail: Trail) -> None:
         self.trails.append(trail)
         line = shapely.clip_by_rect(shapely.LineString(trail.points), *self.bounds)
-        for x, y in shapely.get_coordinates(shapely.segmentize(line, self.grid.cell)).tolist():
-            self.grid.tread((x, y))
+        for part in point_lists(line):
+            for start, end in pairwise(part):
+                self.grid.tread(start, end)
 
     def near(self, bounds: Floats) -> list[Area]:
         """The areas that reach to within a few radii of a box."""

@@ -16,6 +16,7 @@ from evarium.navigation.planning import NoRoute, Visit, find_route, find_visit, 
 _DOOR_WATCH_TICKS = 300
 _MOST_DOOR_VISITS = 2
 _AVATAR_HIDES_WITHIN = 1.5
+_SLOT_RADII = 15
 
 
 def explore(navigator: Navigator) -> Moves[Outcome]:
@@ -39,6 +40,7 @@ def explore(navigator: Navigator) -> Moves[Outcome]:
             yield from _wait_for_news(navigator)
         elif may_postpone:
             may_postpone = False
+            _squeeze_if_walled_in(navigator)
             grid.unmark(POSTPONED)
         elif find_visit(grid, navigator.position):
             if not (yield from _wait_for_obstacles(navigator)):
@@ -57,6 +59,8 @@ def seek(navigator: Navigator, goal: Point, within: float = 0.05) -> Moves[Outco
         yield from _find_bearings(navigator)
         others = [spot for spot in navigator.avoided() if math.dist(spot, goal) > within]
         hope = _hopeful_route(navigator, goal, others)
+        if hope is None and _squeeze_if_walled_in(navigator):
+            hope = _hopeful_route(navigator, goal, others)
         if hope is None:
             if _hopeful_route(navigator, goal, []) is not None:
                 if not (yield from _wait_for_obstacles(navigator)):
@@ -108,6 +112,15 @@ def _step_out_of_line(navigator: Navigator) -> Moves[None]:
 def _find_bearings(navigator: Navigator) -> Moves[None]:
     if not navigator.atlas.grid.has(FLOOR, navigator.position):
         yield from navigator.survey()
+
+
+def _squeeze_if_walled_in(navigator: Navigator) -> bool:
+    """A body may start in a slot too tight to plan in. It then feels its way out by sight."""
+    here, reach = navigator.position, _SLOT_RADII * navigator.build.radius
+    if any(math.dist(area.centre, here) > reach for area in navigator.atlas.areas.values()):
+        return False
+    navigator.atlas.grid.allow_squeezing(here, _SLOT_RADII * BODY)
+    return True
 
 
 def _pay(navigator: Navigator, visit: Visit, may_postpone: bool) -> Moves[None]:

@@ -110,11 +110,12 @@ class Follower:
         self._closest, self._ticks_stuck = math.inf, 0
 
     def _skip_corner(self, here: Point) -> bool:
-        """Leave out a corner that something is in the way of, if the next one is in the clear."""
+        """Leave out a corner that is obstructed, if it is at hand or the next is clear."""
         if len(self.ahead) == 1 or math.dist(here, self.ahead[0]) > _FORESIGHT:
             return False
         distance = min(math.dist(here, self.ahead[1]), 2 * _FORESIGHT)
-        if not self.avoidance.is_clear(direction(here, self.ahead[1]), distance):
+        is_at_hand = math.dist(here, self.ahead[0]) < self.build.max_step
+        if not (is_at_hand or self.avoidance.is_clear(direction(here, self.ahead[1]), distance)):
             return False
         self._pass_corner()
         return True

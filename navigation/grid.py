@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from evarium.navigation import painting
 from evarium.navigation.area import Area, MapError
-from evarium.navigation.cells import BODY, FLOOR, ROOMY, TRODDEN, Clearances, Marks
+from evarium.navigation.cells import BODY, FLOOR, ROOMY, SAFE, TRODDEN, Clearances, Marks
 from evarium.navigation.motion import Floats, Point
 
 MAX_CELLS = 64_000_000
@@ -77,9 +77,20 @@ class Grid:
     def unmark(self, mark: int) -> None:
         self.marks &= 255 - mark
 
-    def tread(self, point: Point) -> None:
-        if self.has(FLOOR, point):
-            self.marks[self.index(point)] |= TRODDEN
+    def tread(self, start: Point, end: Point) -> None:
+        """Mark an unbroken line of cells: a step can be longer than a cell."""
+        count = 1 + int(math.dist(start, end) / self.cell)
+        run, rise = (end[0] - start[0]) / count, (end[1] - start[1]) / count
+        for step in range(count + 1):
+            cell = self.index((start[0] + step * run, start[1] + step * rise))
+            if self.marks[cell] & FLOOR:
+                self.marks[cell] |= TRODDEN
+
+    def allow_squeezing(self, centre: Point, cells: float) -> None:
+        """Count as trodden all the floor near a point where a body might just fit."""
+        window, distances = self._around(centre, cells)
+        fits = (self.marks[window] & FLOOR > 0) & (self.clearances[window] >= 0.8 * BODY)
+        self.marks[window][fits & (distances <= cells)] |= TRODDEN
 
     @contextmanager
     def occupied(self, spots: Iterable[Point]) -> Iterator[None]:
@@ -88,7 +99,8 @@ class Grid:
         for spot in spots:
             window, distances = self._around(spot, ROOMY + 2 * BODY)
             saved.append((window, self.clearances[window].copy()))
-            room = np.maximum(distances - 1.4 * BODY, _CLEARANCE_UNDER_AVATARS)
+            room = distances - 1.4 * BODY
+            room[room < SAFE] = _CLEARANCE_UNDER_AVATARS
             self.clearances[window] = np.minimum(self.clearances[window], room)
         try:
             yield

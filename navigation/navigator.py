@@ -106,6 +106,8 @@ class Navigator:
         walked = math.dist(self.position, sight.position)
         self._was_moved = not walked < 5 * self.build.max_step
         self.metres += 0 if self._was_moved else walked
+        if walked and not self._was_moved:
+            self.atlas.grid.tread(self.position, sight.position)
         self.sight, self.position, self.mates = sight, sight.position, mates
         self.ticks += 1
         self.follower.see(sight, [mate.position for mate in mates])
@@ -197,11 +199,10 @@ class Navigator:
         return Move(self.build.limit_turn(direction(self.position, spot) - self.sight.heading))
 
     def _leave_trail(self) -> None:
-        self.atlas.grid.tread(self.position)
         if self._was_moved:
             self._trail = None
         # Wandering goes on for ever, so it leaves none.
-        if self.activity not in ("starting", "exploring", "seeking", "checking", "waiting"):
+        if self.activity in ("wandering", "resting"):
             self._trail = None
         elif self._trail is None:
             self._trail = Trail(self.name, [self.position])

@@ -46,7 +46,7 @@ def _walking_cost(mark: int, clearance: float, into_unseen: bool) -> float:
     if clearance >= SAFE and (mark & FLOOR or into_unseen):
         return 1.0
     # A closer look may narrow a passage that was walked; that must not wall the body in.
-    if mark & TRODDEN and clearance >= 0.7 * BODY:
+    if mark & TRODDEN and clearance >= 0.6 * BODY:
         return _SQUEEZE_COST
     return 0.0
 

@@ -8,7 +8,7 @@ from evarium.lab.explore.expedition import Expedition
 from evarium.lab.explore.generated import generate_world, random_starts
 from evarium.lab.explore.scoring import score_map
 from evarium.navigation.area import Area, MapError
-from evarium.navigation.atlas import Atlas
+from evarium.navigation.atlas import Atlas, Trail
 from evarium.navigation.errands import explore
 from evarium.navigation.links import Link, prune
 from evarium.navigation.motion import path_length
@@ -79,6 +79,24 @@ def test_a_slit_that_the_body_does_not_fit_leaves_open_points():
     assert all(x > 4 for x, _ in expedition.atlas.open_points())
     with pytest.raises(NoRoute, match="no known way"):
         find_route(expedition.atlas.grid, (1, 1), (7, 1.9))
+
+
+@pytest.mark.parametrize("width", [0.45, 0.5])
+def test_it_gets_out_of_a_slot_that_it_starts_in(width):
+    slot = f"wall 1.5,1.03 0,1.03 0,{1.03 + width:g} 1.5,{1.03 + width:g}"
+    world = world_of("room 0,0 8,0 8,4 0,4", "start 4,2", slot, "wall 6,0 6,3")
+    check_map(explored(world, start=(0.3, 1.03 + width / 2)))
+
+
+def test_the_way_that_it_walked_stays_open_when_a_closer_look_narrows_it():
+    expedition = explored(world_of(*TWO_ROOMS, "wall 6,0 6,3"), radius=0.15)
+    atlas, track = expedition.atlas, [(1.0, 2.0), (2.5, 2.0)]
+    slot = shapely.MultiLineString([[(2, 2.16), (0.5, 2.16), (0.5, 1.84), (2, 1.84)]])
+    atlas.add(Area("closer", (1, 2), np.array([(0.9, 1.9), (1.1, 1.9), (1, 2.1)]), slot, 99))
+    with pytest.raises(NoRoute):
+        find_route(atlas.grid, *track)
+    atlas.add_trail(Trail("mapper", track))
+    assert path_length(find_route(atlas.grid, *track)) < 1.7
 
 
 def test_a_route_is_taut():
