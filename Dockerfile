@@ -15,7 +15,7 @@ RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[cluster,g
 RUN useradd --create-home --uid 10001 evarium \
     && install -d -o evarium -g evarium -m 700 /state /invite \
         /invites/directory /invites/world /invites/renderer /invites/mapper \
-        /invites/evolution
+        /invites/evolution /invites/console
 
 USER 10001
 WORKDIR /home/evarium

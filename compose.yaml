@@ -41,6 +41,7 @@ services:
       - renderer
       - mapper
       - evolution
+      - console
     volumes:
       - broker-state:/state
       - directory-invite:/invites/directory
@@ -48,6 +49,7 @@ services:
       - renderer-invite:/invites/renderer
       - mapper-invite:/invites/mapper
       - evolution-invite:/invites/evolution
+      - console-invite:/invites/console
 
   broker:
     <<: *service
@@ -107,7 +109,19 @@ services:
       <<: *health
       test: [CMD, evarium, ping, evolution]
 
+  # Its log has the link. That gives the operator's rights, so EVARIUM_BIND does not open its port.
+  console:
+    <<: *agent
+    command: [agent, console, --set=listen=0.0.0.0:7780]
+    ports: ["127.0.0.1:7780:7780"]
+    volumes: [console-invite:/invite:ro, console-state:/state]
+    healthcheck:
+      <<: *health
+      test: [CMD, evarium, ping, console]
+
 volumes:
+  console-invite:
+  console-state:
   broker-state:
   mapper-state:
   directory-invite:

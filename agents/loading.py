@@ -7,7 +7,7 @@ import inspect
 import sys
 import traceback
 import typing
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,21 +16,28 @@ import msgspec
 from evarium.agents.agent import Agent
 from evarium.protocols.bus import BUILT_IN_AGENTS
 
+PACKAGES = ("evarium.agents",)  # where built-in agents are looked for
+
 
 class BadAgent(ValueError):
     """There is no such agent, or its file or options are wrong."""
 
 
-def built_in_kinds() -> list[str]:
-    return [kind for kind in BUILT_IN_AGENTS if importlib.util.find_spec(f"{__package__}.{kind}")]
+def built_in_kinds(packages: Sequence[str] = PACKAGES) -> dict[str, str]:
+    """The module of each kind that `packages` hold."""
+    modules = ((kind, f"{package}.{kind}") for kind in BUILT_IN_AGENTS for package in packages)
+    return {kind: module for kind, module in modules if importlib.util.find_spec(module)}
 
 
-def create_built_in(kind: str, name: str | None, options: Mapping[str, Any]) -> Agent:
+def create_built_in(
+    kind: str, name: str | None, options: Mapping[str, Any], packages: Sequence[str] = PACKAGES
+) -> Agent:
     """`options` may be text, which is converted to the types that the agent's `create` takes."""
-    if kind not in built_in_kinds():
-        kinds = ", ".join(built_in_kinds())
+    modules = built_in_kinds(packages)
+    if kind not in modules:
+        kinds = ", ".join(modules)
         raise BadAgent(f"{kind!r} is neither a .py file nor a built-in agent ({kinds})")
-    create = importlib.import_module(f"{__package__}.{kind}").create
+    create = importlib.import_module(modules[kind]).create
     known = list(inspect.signature(create).parameters)[1:]
     for key in options.keys() - known:
         close = difflib.get_close_matches(key, known, 1) or known or ["none"]

@@ -6,9 +6,11 @@ from typing import Annotated
 import typer
 
 from evarium.agents.event_loop import run_main
-from evarium.agents.loading import BadAgent, create_built_in, load_agent
+from evarium.agents.loading import PACKAGES, BadAgent, create_built_in, load_agent
 from evarium.cli.bus import BrokerOption
 from evarium.cli.lifeline import hold_lifeline
+
+AGENT_PACKAGES = (*PACKAGES, "evarium.client")  # the console is a client
 
 
 def command(
@@ -32,7 +34,7 @@ def command(
         options["world"] = world
     with contextlib.suppress(KeyboardInterrupt):
         if not kind.endswith(".py"):
-            agent = create_built_in(kind, name, options)
+            agent = create_built_in(kind, name, options, AGENT_PACKAGES)
         elif options:
             raise BadAgent("--set and --world are for built-in agents only")
         else:

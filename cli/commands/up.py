@@ -11,12 +11,14 @@ from evarium.broker.address import parse_host
 from evarium.broker.home import bus_folder, home_folder
 from evarium.broker.locks import exclusive
 from evarium.broker.server import broker_lock, listening_file
+from evarium.cli.commands.agent import AGENT_PACKAGES
 from evarium.cli.commands.broker import ListenOption
 from evarium.cli.launcher import Launcher, Service, StartFailed
 from evarium.cli.output import note, print_text
+from evarium.protocols.console import GetLink
 from evarium.protocols.envelope import BROKER
 
-_KINDS = ("directory", "world", "renderer", "mapper", "evolution")
+_KINDS = ("directory", "world", "renderer", "mapper", "evolution", "console")
 
 
 def command(
@@ -41,13 +43,15 @@ def command(
     agents = [
         Service(kind, ["agent", kind, *options.get(kind, [])])
         for kind in _KINDS
-        if kind in built_in_kinds()
+        if kind in built_in_kinds(AGENT_PACKAGES)
     ]
     helpers = (f"mapper-{number}" for number in range(2, mappers + 1))
     agents += [Service(name, ["agent", "mapper", f"--name={name}"]) for name in helpers]
 
-    async def announce(_agent: Agent) -> None:
+    async def announce(agent: Agent) -> None:
+        link = await agent.request("console", GetLink())
         print_text(f"Evarium is up: {', '.join(service.name for service in agents)}.")
+        print_text(f"Open the console: {link.url}")
         if address := listening_file(home).read_text():
             print_text(f"Guests can join at {address}; admit them with `evarium invite NAME`.")
         print_text("In another terminal, try `evarium chat mapper`. Ctrl-C stops everything.")

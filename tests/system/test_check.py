@@ -6,6 +6,7 @@ import msgpack
 import pytest
 
 from evarium.agents.loading import built_in_kinds
+from evarium.cli.commands.agent import AGENT_PACKAGES
 from evarium.client.conformance import examine
 from support.raw import RawClient
 
@@ -114,7 +115,7 @@ async def test_the_command_says_how_to_fix_and_calls_nothing_unasked(society):
     assert "core.ping" in report["passed"]
 
 
-@pytest.mark.parametrize("kind", [*built_in_kinds(), "broker"])
+@pytest.mark.parametrize("kind", [*built_in_kinds(AGENT_PACKAGES), "broker"])
 async def test_every_built_in_agent_passes(society, kind):
     if kind != "broker":
         society.spawn("agent", kind)

@@ -1,0 +1,49 @@
+"""The web console: an agent that serves a page, and lends that page its place on the bus.
+
+See docs/console.md. All that knows about worlds, runs and games is in the page, under `static/`.
+"""
+
+import asyncio
+
+from evarium.agents import Agent
+from evarium.broker.address import parse_host
+from evarium.broker.home import home_folder
+from evarium.broker.logs import log
+from evarium.client.console.entrance import USUAL_PORT, open_entrance
+from evarium.client.console.site import Site
+from evarium.client.console.transcript import Transcript
+from evarium.protocols.console import GetLink, Link
+from evarium.protocols.envelope import OPERATOR
+from evarium.protocols.errors import Forbidden
+
+
+def create(name: str, listen: str = "") -> Agent:
+    """`listen` is HOST:PORT. By default it is loopback, on the usual port or else a free one."""
+    address = parse_host(listen, USUAL_PORT) if listen else None
+    agent = Agent(name, about="Serves the web console, and speaks for whoever has it open.")
+    transcript = Transcript()
+    agent.hear(transcript.hear)
+    site = Site(agent, transcript)
+    link, is_open = Link(""), asyncio.Event()
+
+    @agent.task
+    async def serve() -> None:
+        entrance = open_entrance(home_folder(), agent.name, address)
+        async with site.serving(entrance):
+            link.url = entrance.link
+            is_open.set()
+            log.info("the console is open", agent=agent.name, link=link.url)
+            await asyncio.Future()
+
+    @agent.on(GetLink)
+    async def give_link(_request: GetLink, _sender: str, owner: str) -> Link:
+        if owner != OPERATOR:
+            raise Forbidden("the link is for the operator; `evarium agent console` gives you one")
+        await is_open.wait()
+        return link
+
+    @agent.chat
+    async def excuse() -> str | None:
+        return None if site.tabs else "Nobody has the console open. Your line will be there."
+
+    return agent
