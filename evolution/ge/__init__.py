@@ -1,0 +1,1 @@
+"""Grammatical evolution: strings of codons that a BNF grammar maps to programs."""

@@ -1,0 +1,196 @@
+"""Codon strings as a representation of the run loop, and the problems that use it."""
+
+import statistics
+from collections.abc import Iterator, Sequence
+from random import Random
+from typing import Annotated, Any, Literal
+
+import structlog
+
+from evarium.evolution.errors import BadInput
+from evarium.evolution.ge import variation
+from evarium.evolution.ge.grammar import Grammar
+from evarium.evolution.ge.growing import Grower
+from evarium.evolution.ge.mapping import Codons, derive
+from evarium.evolution.ge.unmapping import codons_of
+from evarium.evolution.ge.variation import Mapped
+from evarium.evolution.individual import Individual
+from evarium.evolution.problem import Problem, Program
+from evarium.evolution.representation import Breeding, Parents, Representation
+from evarium.evolution.settings import Settings, about, share
+
+_TRIES_TO_GROW = 20
+_MOST_WARNINGS = 10
+
+log = structlog.get_logger()
+
+
+class CodonSettings(Settings, frozen=True, kw_only=True):
+    codons: Annotated[int, about("Codons in a genome, at most.", ge=1, le=100_000)] = 200
+    codon_values: Annotated[
+        int, about("A codon is less than this, or than the widest rule's choices.", ge=2, le=2**31)
+    ] = 256
+    wraps: Annotated[int, about("Times that the codons may be read again.", ge=0, le=100)] = 3
+    initialisation: Annotated[
+        Literal["grow", "random"], about("Trees of all depths up to `depth`, or random codons.")
+    ] = "grow"
+    depth: Annotated[int, about("Of the deepest tree that is grown.", ge=1, le=50)] = 8
+    crossover: Annotated[float, share("Chance that two parents are crossed.")] = 0.6
+    crossover_kind: Annotated[
+        Literal["lhs", "one-point"], about("Swap subtrees of one rule, or the genomes' tails.")
+    ] = "lhs"
+    mutation: Annotated[float, share("Integer flip: each codon's chance to be redrawn.")] = 0.01
+    subtree_mutation: Annotated[float, share("Chance that a child has a subtree regrown.")] = 0.5
+    neutral_mutation: Annotated[bool, about("Change parents' codons, but not their programs.")] = (
+        True
+    )
+    novel_children: Annotated[
+        bool, about("Breed again if a child's program is a parent's or a sibling's, or invalid.")
+    ] = True
+
+
+class CodonStrings(Representation[Codons]):
+    """A genome's size is the number of codons that its mapping reads."""
+
+    Settings = CodonSettings
+    redundant = True
+    settings: CodonSettings
+    problem: "GrammarProblem[Any]"
+
+    def __init__(self, problem: Any, settings: CodonSettings) -> None:
+        super().__init__(problem, settings)
+        self._grammar = grammar = self.problem.grammar
+        self._values = max(settings.codon_values, *grammar.choices)
+        if grammar.least_size[0] > settings.codons * (settings.wraps + 1):
+            raise BadInput(
+                f"even the grammar's smallest program needs more than codons={settings.codons}"
+            )
+        self._grower = Grower(grammar, settings.depth, self._values)
+        self._mapped: dict[Codons, Mapped] = {}
+        self._programs: dict[str, str] = {}
+        for warning in grammar.warnings[:_MOST_WARNINGS]:
+            log.warning(warning)
+
+    def create(self, rng: Random, max_size: int) -> Iterator[Codons]:
+        depths, length = self._grower.depths(0), self.settings.codons
+        while True:
+            head = None
+            for _ in range(_TRIES_TO_GROW if self.settings.initialisation == "grow" else 0):
+                head = head or self._grower.grow(0, rng.choice(depths), min(length, max_size), rng)
+            yield self._padded(head or (), rng)
+
+    def _padded(self, head: Codons, rng: Random) -> Codons:
+        return head + tuple(rng.choices(range(self._values), k=self.settings.codons - len(head)))
+
+    def offspring(self, breeding: Breeding) -> Iterator[tuple[Codons, Parents]]:
+        seen: set[str | None] = {None}
+        while True:
+            parents = breeding.select(), breeding.select()
+            seen.update(self.text(parent.genome) for parent in parents)
+            for child in self._cross(parents[0].genome, parents[1].genome, breeding.rng):
+                child = self._mutate(child, breeding.rng)
+                if self.settings.novel_children and self.text(child) in seen:
+                    child = parents[0].genome
+                seen.add(self.text(child))
+                yield child, parents
+
+    def _cross(self, mother: Codons, father: Codons, rng: Random) -> tuple[Codons, Codons]:
+        settings, grammar = self.settings, self._grammar
+        pair = [self._map(mother), self._map(father)]
+        if settings.neutral_mutation:
+            pair = [
+                each._replace(codons=variation.neutral_mutation(grammar, each, self._values, rng))
+                for each in pair
+            ]
+        if rng.random() >= settings.crossover:
+            return pair[0].codons, pair[1].codons
+        if settings.crossover_kind == "one-point":
+            return variation.one_point(pair[0].codons, pair[1].codons, rng)
+        return variation.lhs_crossover(grammar, pair[0], pair[1], settings.codons, rng)
+
+    def _mutate(self, codons: Codons, rng: Random) -> Codons:
+        settings = self.settings
+        if rng.random() < settings.subtree_mutation:
+            codons = variation.subtree_mutation(
+                self._grammar, self._grower, self._map(codons), settings.codons, rng
+            )
+        return variation.integer_flip(codons, settings.mutation, self._values, rng)
+
+    def _map(self, codons: Codons) -> Mapped:
+        if (mapped := self._mapped.get(codons)) is None:
+            derivation = derive(self._grammar, codons, self.settings.wraps)
+            mapped = self._mapped[codons] = Mapped(codons, derivation)
+        return mapped
+
+    def size(self, genome: Codons) -> int:
+        return len(self._map(genome).derivation.rules)
+
+    def text(self, genome: Codons) -> str | None:
+        if (derived := self._map(genome).derivation.text) is None:
+            return None
+        if derived not in self._programs:
+            self._programs[derived] = self.problem.tidy(derived)
+        return self._programs[derived]
+
+    def from_text(self, text: str) -> Codons:
+        codons = codons_of(self._grammar, self.problem.as_derived(text))
+        if len(codons) > self.settings.codons:
+            raise BadInput(f"a known program needs codons={len(codons)} or more")
+        return self._padded(codons, Random(text))
+
+    def dump(self, genomes: Sequence[Codons]) -> Any:
+        return list(genomes)
+
+    def load(self, data: Any) -> list[Codons]:
+        return [tuple(codons) for codons in data]
+
+    def diversity(self, population: Sequence[Individual]) -> float:
+        """The share of distinct programs."""
+        return len({self.text(each.genome) for each in population} - {None}) / len(population)
+
+    def statistics(
+        self, population: Sequence[Individual], offspring: Sequence[Individual]
+    ) -> dict[str, float]:
+        valid = [each for each in population if self.text(each.genome) is not None] or population
+        used = [each.size for each in valid]
+        invalid = [self.text(each.genome) is None for each in offspring]
+        return {
+            **self._selective_pressure(population),
+            "codons_used_mean": statistics.fmean(used),
+            "codons_used_median": statistics.median(used),
+            "codons_used_mode": statistics.mode(used),
+            "codons_used_std": statistics.pstdev(used),
+            "wrapped": statistics.fmean(each.size > len(each.genome) for each in valid),
+            "invalid_offspring": statistics.fmean(invalid or [0]),
+        }
+
+    def _selective_pressure(self, population: Sequence[Individual]) -> dict[str, float]:
+        """The best over the mean of the first objective, or the inverse if that is minimised."""
+        values = [each.score.values[0] for each in population if each.score.values]
+        if not values or min(values) < 0:
+            return {}
+        mean = statistics.fmean(values)
+        upper, lower = (
+            (max(values), mean) if self.problem.objectives[0].maximise else (mean, min(values))
+        )
+        return {"selective_pressure": upper / lower} if lower else {}
+
+    def release(self, living: Sequence[Individual]) -> None:
+        self._mapped = {each.genome: self._map(each.genome) for each in living}
+        derived = {mapped.derivation.text for mapped in self._mapped.values()}
+        self._programs = {key: text for key, text in self._programs.items() if key in derived}
+
+
+class GrammarProblem(Problem[Program]):
+    """Set `grammar`."""
+
+    Representation = CodonStrings
+    grammar: Grammar
+
+    def tidy(self, derived: str) -> str:
+        """The program for what the grammar derived. Those that tidy alike share a score."""
+        return derived
+
+    def as_derived(self, text: str) -> str:
+        """The inverse of `tidy`: a known program as the grammar would spell it."""
+        return text
