@@ -19,6 +19,9 @@ PROBLEMS = {
     "ant": "ant.Ant",
     "briefcase": "planning.problem.Briefcase",
     "planning": "planning.problem.Planning",
+    "soccer": "soccer.programs.Soccer",
+    "soccer-network": "soccer.network.SoccerNetwork",
+    "keepaway": "soccer.keepaway.Keepaway",
     "gym:": "gym.Gym",
 }
 
