@@ -12,9 +12,9 @@ class Derivation(NamedTuple):
     rules: list[int]  # the rule that each codon read expanded, in order
 
 
-def derive(grammar: Grammar, codons: Codons, wraps: int) -> Derivation:
+def derive(grammar: Grammar, codons: Codons, wraps: int, start: int = 0) -> Derivation:
     """Every rule takes a codon, even one with no choice. Codons are reread `wraps` times."""
-    pending: list[Symbol] = [0]
+    pending: list[Symbol] = [start]
     pieces: list[str] = []
     expanded: list[int] = []
     most = len(codons) * (wraps + 1)

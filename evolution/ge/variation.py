@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from evarium.evolution.ge.grammar import Grammar
 from evarium.evolution.ge.growing import Grower
-from evarium.evolution.ge.mapping import Codons, Derivation, is_unwrapped, subtree_end
+from evarium.evolution.ge.mapping import Codons, Derivation, derive, is_unwrapped, subtree_end
 
 
 class Mapped(NamedTuple):
@@ -42,15 +42,24 @@ def lhs_crossover(
 def subtree_mutation(
     grammar: Grammar, grower: Grower, parent: Mapped, most_codons: int, rng: Random
 ) -> Codons:
-    """Regrow one subtree, mostly a shallow one, and leave the rest of the program as it is."""
+    """Regrow one subtree, and leave the rest of the program as it is.
+
+    If the new subtree has room for the old one, the old one is kept inside it: so a program can
+    gain a case without losing what it did before.
+    """
     if not is_unwrapped(*parent):
         return parent.codons
     start = rng.randrange(len(parent.derivation.rules))
     rule = parent.derivation.rules[start]
-    depth = min(rng.choices(grower.depths(rule), k=2))
+    depth = min(rng.choices(grower.depths(rule), k=2))  # mostly shallow
     if (branch := grower.grow(rule, depth, most_codons, rng)) is None:
         return parent.codons
-    return _graft(parent, start, subtree_end(grammar, *parent, start), branch, most_codons)
+    end, grown = subtree_end(grammar, *parent, start), derive(grammar, branch, 0, rule)
+    if slots := [place for place, inner in enumerate(grown.rules) if place and inner == rule]:
+        slot = rng.choice(slots)
+        after = subtree_end(grammar, branch, grown, slot)
+        branch = branch[:slot] + parent.codons[start:end] + branch[after:]
+    return _graft(parent, start, end, branch, most_codons)
 
 
 def integer_flip(codons: Codons, chance: float, codon_values: int, rng: Random) -> Codons:
