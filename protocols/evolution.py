@@ -169,9 +169,21 @@ class Demonstration(Message):
     """Ask again, with `start` raised by the number of frames here."""
 
 
+class Exported(Message):
+    text: str
+
+
 @EVOLUTION.verb("problems")
 class GetProblems(Request[Problems]):
     """What can be evolved, and with which settings."""
+
+
+@EVOLUTION.verb("check")
+class CheckSettings(Request[RunSettings]):
+    """All the settings that `start` would use, since some defaults depend on other settings."""
+
+    problem: Name
+    settings: dict[str, Any] = {}
 
 
 @EVOLUTION.verb("start")
@@ -237,6 +249,14 @@ class GetBest(Request[Best]):
     """A run's best program so far."""
 
     run: Name
+
+
+@EVOLUTION.verb("export")
+class Export(Request[Exported]):
+    """A run's best program so far, as a file for use without Evarium."""
+
+    run: Name
+    format: Literal["python", "json"] = "python"
 
 
 @EVOLUTION.verb("parse")

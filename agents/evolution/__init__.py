@@ -85,6 +85,17 @@ def _serve_inquiries(agent: Agent, inquiries: Inquiries) -> None:
     async def problems() -> messages.Problems:
         return await inquiries.problems()
 
+    @agent.on(messages.Export)
+    async def export(request: messages.Export, _sender: str, owner: str) -> messages.Exported:
+        return await inquiries.export(request, owner)
+
+    @agent.on(messages.CheckSettings)
+    async def check(
+        request: messages.CheckSettings, _sender: str, owner: str
+    ) -> messages.RunSettings:
+        checked = await inquiries.check(request.problem, request.settings, owner)
+        return messages.RunSettings(request.problem, checked.settings)
+
     @agent.on(messages.Parse)
     async def parse(request: messages.Parse, _sender: str, owner: str) -> messages.Parsed:
         return await inquiries.parse(request, owner)

@@ -102,12 +102,26 @@ class Demonstrate(ProblemJob):
         return messages.Demonstration(frames, more=False)
 
 
+class Export(ProblemJob):
+    program: str
+    as_json: bool
+
+    def do(self) -> messages.Exported:
+        from evarium.evolution.export import export_program
+
+        title = f"{self.problem}, seed {self.settings['seed']}"
+        problem = self.experiment().problem
+        return messages.Exported(export_program(problem, self.program, title, as_json=self.as_json))
+
+
+_decode = msgspec.json.Decoder(Catalogue | Check | Parse | Demonstrate | Export).decode
+
+
 def main() -> None:
     lines: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     send = attach(lines.put)
     while True:
         try:
-            job = msgspec.json.decode(lines.get(), type=Catalogue | Check | Parse | Demonstrate)
-            send(Answer(job.do()))
+            send(Answer(_decode(lines.get()).do()))
         except Exception as error:
             send(Answer(refusal=explain(error)))

@@ -49,6 +49,12 @@ class Inquiries:
         job = clerk.Demonstrate(*await self._subject(request), program, request.seed, request.start)
         return await self.ask(job, messages.Demonstration, owner)
 
+    async def export(self, request: messages.Export, owner: str) -> messages.Exported:
+        entry = self._ledger[request.run]
+        stored, best = await entry.settings(), await entry.best()
+        job = clerk.Export(stored.problem, stored.settings, best.program, request.format == "json")
+        return await self.ask(job, messages.Exported, owner)
+
     async def ask(self, job: clerk.Job, kind: type[Reply], owner: str) -> Reply:
         if owner == OPERATOR:
             return await self._own.ask(job, kind)

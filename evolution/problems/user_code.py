@@ -8,18 +8,21 @@ from types import ModuleType
 from typing import Annotated
 
 from evarium.evolution.errors import BadInput
-from evarium.evolution.settings import Settings, about
+from evarium.evolution.settings import Settings, about, file_text
 
 
 class CodeSettings(Settings, frozen=True, kw_only=True):
     source: Annotated[str, about("The text of the Python file.")]
     filename: Annotated[str, about("Its name, for error messages.")] = "problem.py"
+    data: Annotated[str, file_text("A file whose text the code finds in `data`.")] = ""
 
 
 def load_module(settings: CodeSettings) -> ModuleType:
     name = f"evarium_user_{hashlib.sha256(settings.source.encode()).hexdigest()[:12]}"
     module = sys.modules[name] = ModuleType(name)  # dataclasses look their module up
     module.__file__ = settings.filename
+    if settings.data:
+        vars(module)["data"] = settings.data
     try:
         with redirect_stdout(sys.stderr):
             exec(compile(settings.source, settings.filename, "exec"), vars(module))

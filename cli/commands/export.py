@@ -1,0 +1,24 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from evarium.cli.output import fail, note
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The run's folder.")],
+    out: Annotated[Path, typer.Option(metavar="F.py|F.json", help="The file to write.")],
+    force: Annotated[bool, typer.Option("--force", help="Replace a file that exists.")] = False,
+) -> None:
+    """Write a run's champion for use without Evarium. Running F.py checks its test vectors."""
+    from evarium.evolution.export import export_run
+
+    if out.suffix.lower() not in (".py", ".json"):
+        fail(f"--out {out}: the name must end in .py or .json", status=2)
+    text = export_run(folder, as_json=out.suffix.lower() == ".json")
+    if out.exists() and not force and out.read_bytes() != text.encode():
+        fail(f"{out} exists; name another file, or replace it with --force", status=2)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    out.write_text(text, encoding="utf-8")
+    note(f"wrote {out}")

@@ -1,0 +1,87 @@
+"""Taking a champion home: as a function, as Python that needs no Evarium, or as a JSON tree.
+
+Each kind of problem has a translator, which turns the program into `terms`. The Python and the JSON
+are both written from those, and the Python must pass its own test vectors before it is handed over.
+"""
+
+import importlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from evarium.evolution.errors import BadInput, RunFailed
+from evarium.evolution.experiment import Experiment
+from evarium.evolution.export import json_tree, python_module
+from evarium.evolution.export.terms import Translation
+from evarium.evolution.problem import Problem
+from evarium.evolution.store import Store
+
+# By the name of the problem's class, or of the nearest of its bases that is here.
+_TRANSLATORS = {
+    "Quintic": "formulas.arithmetic",
+    "Regression": "formulas.regression",
+    "TruthTable": "formulas.logic",
+    "Gym": "policies.policy",
+    "Ant": "actors.ant",
+    "PlanProblem": "actors.plan",
+    "Pacman": "pacman.bot",
+    "PythonFile": "user_trees.program",
+    "Soccer": "actors.player",
+    "Keepaway": "actors.player",
+    "SoccerNetwork": "data.network",
+    "VectorProblem": "data.vector",
+    "GrammarProblem": "data.text",
+}
+
+
+def load_champion(folder: str | Path) -> Callable[..., Any]:
+    """The run's best program so far, as the function `program` that `export` would write.
+
+    A run of a Python file holds that file's code, and this executes it.
+    """
+    problem, text, title = _champion(Path(folder))
+    source = problem.export(text) or python_module.write(translate(problem, text), title, [])
+    return python_module.execute(source).program
+
+
+def export_run(folder: Path, *, as_json: bool = False) -> str:
+    return export_program(*_champion(folder), as_json=as_json)
+
+
+def export_program(problem: Problem[Any], text: str, title: str, *, as_json: bool = False) -> str:
+    """`title` says where the program came from."""
+    if not as_json and (own := problem.export(text)):
+        return own
+    translation = translate(problem, text)
+    vectors = translation.vectors()
+    if as_json:
+        return json_tree.write(translation, title, text, vectors)
+    source = python_module.write(translation, title, vectors)
+    if not python_module.passes(source) and translation.copied:
+        # One of the user's primitives is not repeatable, so the vectors must answer for them all.
+        translation.replayed = set(translation.copied)
+        source = python_module.write(translation, title, translation.vectors())
+    if not python_module.passes(source):
+        raise RunFailed("the exported program differs from the evolved one; please report this")
+    return source
+
+
+def translate(problem: Problem[Any], text: str) -> Translation:
+    for kind in type(problem).__mro__:
+        if translator := _TRANSLATORS.get(kind.__name__):
+            module, _, function = translator.partition(".")
+            return getattr(importlib.import_module(f"{__name__}.{module}"), function)(problem, text)
+    raise BadInput("this problem's programs cannot be exported; the run's best.txt has the text")
+
+
+def _champion(folder: Path) -> tuple[Problem[Any], str, str]:
+    """A run's problem, its best program so far, and a title for that."""
+    store = Store(folder)
+    text, settings = store.champion(), store.settings()
+    problem = Experiment(store.problem, settings, allow_code=True).problem
+    title = f"{settings.get('filename', store.problem)}, seed {settings['seed']}"
+    if result := store.result():
+        where, scores = ("held-out", result.held_out) if result.held_out else ("training", {})
+        figures = (f"{name} {value:.6g}" for name, value in (scores or result.objectives).items())
+        title += f": {where} {', '.join(figures)}"
+    return problem, text, title

@@ -1,0 +1,131 @@
+"""A program in terms that any language has, between a problem's form and the files written."""
+
+import builtins
+import keyword
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+from evarium.evolution.gp.adf import Adfs, declared_arities
+from evarium.evolution.gp.dag import Dag, Node, fold
+from evarium.evolution.gp.trees import TreeProblem
+
+VECTORS = 20
+_RESERVED = {"program", "math", "sys", "TEST_VECTORS", "REPLAYED"}
+
+
+@dataclass(frozen=True, eq=False, repr=False, slots=True)
+class Term:
+    """By its `kind`, the `name` is that of:
+
+    - `value`: nothing; it is the constant `value`.
+    - `input`: an argument of the function that it stands in.
+    - `call`: a function that the exported file defines.
+    - `ask`: a sensor or an action, which the caller supplies.
+    - `op`: `+ - * < <= > >= == != and or not neg if sequence list`, or `record`, whose keys are
+      in `value`.
+    """
+
+    kind: Literal["value", "input", "call", "ask", "op"]
+    name: str
+    children: tuple["Term", ...] = ()
+    value: Any = None
+
+
+def constant(value: Any) -> Term:
+    return Term("value", "", value=value)
+
+
+def op(name: str, *children: Term) -> Term:
+    return Term("op", name, children)
+
+
+class Function(NamedTuple):
+    name: str
+    parameters: Sequence[str]
+    body: Term
+
+
+class Call(NamedTuple):
+    name: str
+    arguments: Sequence[Any]
+    answer: Any
+
+
+class Vector(NamedTuple):
+    """Given `inputs`, the program makes these `calls` in order, and returns `result`."""
+
+    inputs: Sequence[Any]
+    result: Any
+    calls: Sequence[Call] = ()
+
+
+@dataclass
+class Translation:
+    usage: str  # how to call it, for the docstring
+    inputs: Sequence[str]
+    body: Term | None  # None if one of the `definitions` is `program` itself
+    vectors: Callable[[], list[Vector]]
+    supplier: str = ""  # the first parameter, whose methods are the sensors and actions
+    functions: Sequence[Function] = ()  # evolved subroutines
+    definitions: Sequence[str] = ()  # the source of what the terms call
+    # Python only: a line that makes the body's variables out of the inputs, and those variables.
+    unpacking: tuple[str, Sequence[str]] | None = None
+    copied: Sequence[str] = ()  # a user's primitives among the definitions
+    replayed: set[str] = field(default_factory=set)  # those whose answers the vectors hold
+
+
+def identifiers(names: Iterable[str], taken: Iterable[str] = ()) -> dict[str, str]:
+    """A distinct Python name for each, which hides neither a builtin nor anything `taken`."""
+    used = {*_RESERVED, *taken, *vars(builtins)}
+    chosen: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        word = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", name)).strip("_")
+        word = word if word.isidentifier() else "x" + re.sub(r"[^0-9A-Za-z_]", "", word)
+        while word in used or keyword.iskeyword(word) or re.fullmatch(r"(part_|ADF|ARG)\d+", word):
+            word += "_"
+        used.add(word)
+        chosen[name] = word
+    return chosen
+
+
+def with_subroutines(
+    problem: TreeProblem, text: str, convert: Callable[[Node, list[Term]], Term]
+) -> tuple[Term, list[Function]]:
+    """The main tree, and the ADFs that it uses as functions. For pure primitives only."""
+    arities = declared_arities(text)
+    if not arities:
+        return fold(problem.parse(text), convert), []
+
+    def combine(node: Node, children: list[Term]) -> Term:
+        if node.primitive.role in ("call", "argument"):
+            return Term("call" if children else "input", node.primitive.name, tuple(children))
+        return convert(node, children)
+
+    trees = Adfs(Dag(problem.primitives), arities).parse(text).children
+    *bodies, main = (fold(tree, combine) for tree in trees)
+    used, functions = names_in([main], "call"), list[Function]()
+    for number in reversed(range(len(bodies))):  # each calls only those before it
+        if (name := f"ADF{number}") in used:
+            parameters = [f"ARG{index}" for index in range(arities[number])]
+            functions.insert(0, Function(name, parameters, bodies[number]))
+            used |= names_in([bodies[number]], "call")
+    return main, functions
+
+
+def names_in(roots: Iterable[Term], kind: str) -> set[str]:
+    return {term.name for term in bottom_up(roots) if term.kind == kind}
+
+
+def bottom_up(roots: Iterable[Term]) -> list[Term]:
+    """Each distinct term once, after its children."""
+    ordered: dict[Term, None] = {}
+    stack = list(roots)
+    while stack:
+        if waiting := [child for child in stack[-1].children if child not in ordered]:
+            stack += reversed(waiting)
+        else:
+            ordered[stack.pop()] = None
+    return list(ordered)
