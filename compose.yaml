@@ -25,6 +25,21 @@ x-health: &health
   retries: 3
   start_period: 60s
 
+x-cluster: &cluster
+  <<: *service
+  profiles: [cluster]
+  entrypoint: [dask]
+  networks: [cluster]
+  mem_limit: 2g
+  healthcheck:
+    <<: *health
+    test:
+      - CMD
+      - python
+      - -c
+      - import socket, sys; socket.create_connection(tuple(sys.argv[1].split(":")))
+      - scheduler:8786
+
 services:
   # Makes the keys on the first start. Each agent's volume gets that agent's invite and no other.
   keys:
@@ -102,12 +117,31 @@ services:
 
   evolution:
     <<: *agent
-    command: [agent, evolution]
+    command: [agent, evolution, "--set=scheduler=${EVARIUM_SCHEDULER:-}"]
+    networks: [default, cluster]
     mem_limit: 4g
     volumes: [evolution-invite:/invite:ro, evolution-state:/state]
     healthcheck:
       <<: *health
       test: [CMD, evarium, ping, evolution]
+
+  # EVARIUM_SCHEDULER=scheduler:8786 docker compose --profile cluster up --scale worker=4
+  scheduler:
+    <<: *cluster
+    command: [scheduler, --host=0.0.0.0:8786, --no-dashboard, --dashboard-address=127.0.0.1:0]
+
+  worker:
+    <<: *cluster
+    command:
+      - worker
+      - scheduler:8786
+      - --nthreads=1
+      - --no-nanny
+      - --no-dashboard
+      - --dashboard-address=127.0.0.1:0
+    depends_on:
+      scheduler:
+        condition: service_started
 
   # Its log has the link. That gives the operator's rights, so EVARIUM_BIND does not open its port.
   console:
@@ -118,6 +152,11 @@ services:
     healthcheck:
       <<: *health
       test: [CMD, evarium, ping, console]
+
+networks:
+  # Dask runs whatever it is sent, so nothing but the evolution master can reach it.
+  cluster:
+    internal: true
 
 volumes:
   console-invite:
