@@ -1,0 +1,107 @@
+// A form made from the JSON Schema of an object. It gives only the values that were set in it.
+
+import { element } from "../dom.js";
+import { title } from "../format.js";
+import { controlFor } from "./controls.js";
+
+let lastId = 0;
+
+/** `schema` without a reference or an alternative of null at its top. */
+function plain(schema, definitions) {
+  const { $ref, anyOf, ...rest } = schema;
+  const others = anyOf?.filter(({ type }) => type !== "null");
+  if (others?.length === 1) return { ...plain(others[0], definitions), ...rest };
+  return { ...definitions?.[$ref?.split("/").pop()], ...rest };
+}
+
+export class Form {
+  #fields = new Map();
+  #touched = new Set();
+
+  /** `onChange(name, isComplete)` is told of each edit, also of one that is still being typed. */
+  constructor({ properties = {}, required = [], $defs }, onChange = () => {}) {
+    for (const [name, raw] of Object.entries(properties)) {
+      const schema = plain(raw, $defs);
+      const id = `field-${++lastId}`;
+      const control = controlFor(schema, id);
+      const isRequired = required.includes(name);
+      const label = element("label", { for: id, id: `${id}-label` }, title(name));
+      const node = element("div.field", {}, label, control.node);
+      if (schema.description) {
+        node.append(element("small", { id: `${id}-about` }, String(schema.description)));
+        control.node.setAttribute("aria-describedby", `${id}-about`);
+      }
+      node.classList.toggle("wide", Boolean(control.isWide));
+      node.classList.toggle("required", isRequired);
+      node.onchange = node.oninput = (event) => {
+        if (event.target.type === "file") return;
+        this.#touch(name);
+        onChange(name, event.type === "change");
+      };
+      control.write(schema.default);
+      this.#fields.set(name, { node, control, schema, isRequired });
+    }
+  }
+
+  /** The rows of the fields for which `isWanted(name, schema)`. */
+  rows(isWanted = () => true) {
+    const wanted = [...this.#fields].filter(([name, { schema }]) => isWanted(name, schema));
+    return wanted.map(([, { node }]) => node);
+  }
+
+  /** Throws an Error that names the first field that is wrong, having gone to it. */
+  values() {
+    const values = {};
+    for (const [name, field] of this.#fields) {
+      try {
+        const value = field.isRequired || this.#touched.has(name) ? this.#read(field) : undefined;
+        if (value !== undefined) values[name] = value;
+        else if (field.isRequired) throw new Error("this is needed");
+      } catch (error) {
+        field.node.closest("details")?.setAttribute("open", "");
+        field.node.querySelector("input, select, textarea").focus();
+        throw new Error(`${title(name)}: ${error.message}`);
+      }
+    }
+    return values;
+  }
+
+  /** The same, but a field that is wrong is left out. */
+  draft() {
+    const entries = [...this.#touched].flatMap((name) => {
+      try {
+        return [[name, this.#read(this.#fields.get(name))]];
+      } catch {
+        return [];
+      }
+    });
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  }
+
+  /** Fill fields in, as if by hand. */
+  set(values) {
+    for (const [name, value] of Object.entries(values)) {
+      if (!this.#fields.has(name)) continue;
+      this.#fields.get(name).control.write(value);
+      this.#touch(name);
+    }
+  }
+
+  /** Show what the fields that were not set will come to. */
+  showDefaults(values) {
+    for (const [name, { control }] of this.#fields) {
+      if (name in values && !this.#touched.has(name)) control.write(values[name]);
+    }
+  }
+
+  #read({ control, schema, isRequired }) {
+    // An emptied list is a choice, and must not bring the default back.
+    const emptied = !isRequired && schema.type === "array" && schema.default ? [] : undefined;
+    return control.read() ?? emptied;
+  }
+
+  #touch(name) {
+    this.#touched.add(name);
+    this.#fields.get(name).node.classList.add("touched");
+  }
+}

@@ -1,0 +1,88 @@
+// The best program of the run that is open, or another of its Pareto front.
+
+import { coloured } from "../code.js";
+import { attempt, byId, download, element, fill, setOptions } from "../dom.js";
+import { number, shortened, title } from "../format.js";
+
+const FETCHING_MILLISECONDS = 500;
+
+const figures = (values) => Object.entries(values).map(([name, value]) => `${name} ${number(value)}`).join(", ");
+
+export class BestProgram {
+  #run = null;
+  #best = null;
+  #fetched = "";
+  #isFetching = false;
+  #shown = null;
+
+  /** `onPlay(run, program)` is to show it at work. */
+  constructor(evolution, onPlay) {
+    this.evolution = evolution;
+    byId("best-choice").onchange = () => this.#paint();
+    byId("best-play").onclick = () => onPlay(this.#run, this.#program);
+    byId("best-download").onclick = () => download(`${this.#run.id}.txt`, `${this.#program}\n`);
+    byId("best-export").onclick = ({ target }) =>
+      attempt(target, byId("best-complaint"), async () => {
+        const { id } = this.#run;
+        download(`${id}.py`, (await evolution.call("export", { run: id })).text);
+      });
+  }
+
+  show(run) {
+    if (run.id !== this.#run?.id) {
+      this.#best = null;
+      byId("best-choice").value = "";
+      fill(byId("best-complaint"));
+    }
+    this.#run = run;
+    this.#paint();
+    this.#fetch();
+  }
+
+  get #program() {
+    return (this.#best?.front[byId("best-choice").value] ?? this.#best)?.program ?? "";
+  }
+
+  async #fetch() {
+    const { id, state, generation } = this.#run;
+    const wanted = `${id} ${state} ${generation}`;
+    if (this.#isFetching || generation === null || (wanted === this.#fetched && this.#best)) return;
+    this.#isFetching = true;
+    try {
+      const best = await this.evolution.call("best", { run: id });
+      if (id === this.#run.id) [this.#best, this.#fetched] = [best, wanted];
+      this.#paint();
+      await new Promise((resolve) => setTimeout(resolve, FETCHING_MILLISECONDS));
+      this.evolution.changed();
+    } catch (error) {
+      if (!this.#best) fill(byId("best-program"), (this.#shown = error.message));
+    }
+    this.#isFetching = false;
+  }
+
+  #paint() {
+    const { front = [], held_out = {}, details = {} } = this.#best ?? {};
+    const members = front.map(({ objectives }, index) => [`${index}`, figures(objectives)]);
+    setOptions(byId("best-choice"), [["", `The champion, or one of ${front.length} on the front`], ...members]);
+    byId("best-choice").hidden = front.length < 2;
+    const [program, isChampion] = [this.#program, !byId("best-choice").value];
+    byId("best-play").hidden = !program || !this.evolution.problemOf(this.#run)?.demonstrates;
+    byId("best-download").hidden = !program;
+    byId("best-export").hidden = !program || !isChampion;
+
+    const facts = isChampion ? { on_fresh_cases: figures(held_out), ...details } : {};
+    const showing = JSON.stringify([program, facts]);
+    if (showing === this.#shown) return; // or a selection in it would be lost
+    this.#shown = showing;
+    fill(byId("best-program"), program ? coloured(program) : "It appears once a generation has been scored.");
+    const rows = Object.entries(facts).filter(([, value]) => value !== "" && value !== null);
+    fill(byId("best-details"), rows.map(([name, value]) =>
+      [element("dt", {}, title(name)), element("dd", {}, shortened(spelled(value), 5000))]));
+  }
+}
+
+function spelled(value) {
+  if (typeof value === "number") return number(value);
+  if (Array.isArray(value)) return value.map(spelled).join(" ");
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}

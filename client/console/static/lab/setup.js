@@ -1,0 +1,113 @@
+// The settings of the next run, in a form made from the problem's schema.
+
+import { attempt, byId, element, fill, setOptions, setText } from "../dom.js";
+import { Form } from "../forms/form.js";
+import { recall, remember } from "../memory.js";
+
+const FIRST_PROBLEM = "pacman";
+const FOREMOST = ["population", "generations", "seed"];
+const FOLDED = { variation: "Crossover and mutation", engine: "Selection, size and the rest" };
+
+/** A schema lists the problem's own settings, then the engine's, then the operators'. */
+function sectionsOf({ properties }) {
+  let section = "own";
+  const sections = {};
+  for (const [name, { "x-group": group }] of Object.entries(properties)) {
+    if (group === "EngineSettings") section = "engine";
+    else if (section === "engine") section = "variation";
+    sections[name] = FOREMOST.includes(name) ? "foremost" : section;
+  }
+  return sections;
+}
+
+/** What has been set for `problem` in the form. */
+export const draftOf = (problem) => recall(`settings.${problem}`, {});
+
+export class Setup {
+  #problem = null;
+  #form = null;
+  #sections = {};
+  #checks = 0;
+
+  constructor(evolution, onStart) {
+    this.evolution = evolution;
+    this.complaint = byId("setup-complaint");
+    byId("setup-problem").onchange = ({ target }) => this.#open(target.value, draftOf(target.value));
+    byId("reset").onclick = () => this.#problem && this.#open(this.#problem.name, {});
+    byId("setup").noValidate = true;
+    byId("setup").onsubmit = (event) => {
+      event.preventDefault();
+      attempt(byId("train"), this.complaint, async () => {
+        await evolution.start(this.#problem.name, this.#form.values());
+        onStart();
+      });
+    };
+  }
+
+  show() {
+    const { problems, trouble } = this.evolution;
+    setOptions(byId("setup-problem"), [...problems.keys()].map((name) => [name, name.replace(/:$/, "")]));
+    if (!this.#problem && problems.size) {
+      const name = [recall("problem"), FIRST_PROBLEM, ...problems.keys()].find((each) => problems.has(each));
+      this.#open(name, draftOf(name));
+    }
+    setText(byId("setup-about"), trouble || this.#problem?.about || "Asking what can be evolved…");
+    byId("train").disabled = byId("reset").disabled = !this.#problem;
+  }
+
+  /** Fill the form in so that Train repeats `run`. */
+  async reuse(run) {
+    const { settings } = await this.evolution.call("settings", { run: run.id });
+    const { name, settings: schema } = this.evolution.problemOf(run);
+    const sections = sectionsOf(schema);
+    const own = Object.entries(settings).filter(([key]) => sections[key] === "own");
+    const usual = await this.#filledIn(name, Object.fromEntries(own));
+    const differs = ([key, value]) => {
+      const otherwise = sections[key] === "own" ? schema.properties[key].default : usual[key];
+      return JSON.stringify(value) !== JSON.stringify(otherwise);
+    };
+    this.#open(name, Object.fromEntries(Object.entries(settings).filter(differs)));
+    byId("train").focus();
+  }
+
+  #open(name, values) {
+    const problem = (this.#problem = this.evolution.problems.get(name));
+    const sections = (this.#sections = sectionsOf(problem.settings));
+    const form = (this.#form = new Form(problem.settings, (key, isComplete) => {
+      remember(`settings.${name}`, form.draft());
+      if (isComplete && sections[key] === "own") this.#showDefaults();
+    }));
+    form.set(values);
+    remember("problem", name);
+    remember(`settings.${name}`, values);
+    const rows = (section) => form.rows((key) => sections[key] === section);
+    const folded = Object.entries(FOLDED).map(([section, heading]) =>
+      element("details", {}, element("summary", {}, heading), rows(section)));
+    const foremost = FOREMOST.map((wanted) => form.rows((key) => key === wanted));
+    fill(byId("setup-fields"), element("div.foremost", {}, foremost), rows("own"), folded);
+    fill(this.complaint);
+    byId("setup-problem").value = name;
+    this.show();
+    if (Object.keys(values).some((key) => sections[key] === "own")) this.#showDefaults();
+  }
+
+  /** The engine's defaults can depend on a problem's own settings, as on Pac-Man's grammar. */
+  async #showDefaults() {
+    const [form, check, sections] = [this.#form, ++this.#checks, this.#sections];
+    const own = Object.fromEntries(Object.entries(form.draft()).filter(([key]) => sections[key] === "own"));
+    if (!this.#problem.settings.required.every((key) => key in own)) return;
+    const isLatest = () => check === this.#checks && form === this.#form;
+    try {
+      const settings = await this.#filledIn(this.#problem.name, own);
+      if (!isLatest()) return;
+      form.showDefaults(settings);
+      fill(this.complaint);
+    } catch (error) {
+      if (isLatest()) setText(this.complaint, error.message);
+    }
+  }
+
+  async #filledIn(problem, settings) {
+    return (await this.evolution.call("check", { problem, settings })).settings;
+  }
+}

@@ -1,0 +1,149 @@
+// The Play tab: choose what the program is for, edit it, and send it to the stage.
+
+import { ignoreBusError } from "../bus.js";
+import { attempt, byId, download, fill, setOptions, setText } from "../dom.js";
+import { draftOf } from "../lab/setup.js";
+import { recall, remember } from "../memory.js";
+import { Editor } from "./editor.js";
+import { Live } from "./live.js";
+import { Stage } from "./stage.js";
+import { STARTERS } from "./starters.js";
+
+const CHECKING_MILLISECONDS = 600;
+const MOST_FRAMES = 200_000;
+
+export class PlayTab {
+  /** With a `run`, its settings count; without, those in the Lab's form. */
+  #subject = recall("subject", { problem: "pacman", run: "" });
+  #showing = new AbortController();
+  #checking = 0;
+
+  constructor(bus, evolution) {
+    this.evolution = evolution;
+    this.complaint = byId("play-complaint");
+    this.stage = new Stage();
+    this.live = new Live(bus, this.stage, () => this.#takeStage());
+    this.editor = new Editor(() => this.#edited(), () => byId("desk").requestSubmit());
+    const act = (id, job) => attempt(byId(id), this.complaint, job);
+    byId("desk").onsubmit = (event) => {
+      event.preventDefault();
+      act("play-run", () => this.#run());
+    };
+    byId("play-copy").onclick = () => act("play-copy", () => this.#copyBest());
+    byId("play-tidy").onclick = () => act("play-tidy", async () => this.editor.replace(await this.#parsed()));
+    byId("play-download").onclick = () => download(`${this.#subject.problem}.txt`, `${this.editor.text}\n`);
+    byId("play-subject").onchange = ({ target }) => this.#open(JSON.parse(target.value));
+    this.#open(this.#subject);
+  }
+
+  start(signal) {
+    this.evolution.follow(signal, () => this.#showSubjects());
+    this.stage.start(signal);
+    this.live.start(signal);
+  }
+
+  playProgram(run, program) {
+    this.#open({ problem: run.problem, run: run.id });
+    this.editor.replace(program);
+    byId("play-run").focus({ preventScroll: true });
+    byId("desk").requestSubmit();
+  }
+
+  /** Each problem and each run has a draft of its own. */
+  get #draftKey() {
+    return `program.${this.#subject.problem}.${this.#subject.run}`;
+  }
+
+  #open(subject) {
+    remember("subject", (this.#subject = subject));
+    this.editor.text = recall(this.#draftKey, subject.run ? "" : (STARTERS.get(subject.problem) ?? ""));
+    fill(this.complaint);
+    this.#showSubjects();
+  }
+
+  #showSubjects() {
+    const { evolution } = this;
+    const [problems, runs] = [[...evolution.problems.values()], [...evolution.runs.values()]];
+    const choice = (problem, run) => [JSON.stringify({ problem, run }), run ? `run ${run}` : problem.replace(/:$/, "")];
+    const current = choice(this.#subject.problem, this.#subject.run);
+    const choices = new Map([
+      ...problems.filter((each) => each.demonstrates).map(({ name }) => choice(name, "")),
+      ...runs.filter((run) => evolution.problemOf(run)?.demonstrates).map((run) => choice(run.problem, run.id)),
+      current,
+    ]);
+    setOptions(byId("play-subject"), [...choices], current[0]);
+  }
+
+  #request() {
+    const { problem, run } = this.#subject;
+    const about = this.evolution.runs.has(run) || (run && !this.evolution.problems.size) ? { run } : { problem, settings: draftOf(problem) };
+    return { ...about, program: this.editor.text };
+  }
+
+  #edited() {
+    remember(this.#draftKey, this.editor.text);
+    fill(this.complaint);
+    clearTimeout(this.#checking);
+    this.#checking = setTimeout(() => this.#check().catch(ignoreBusError), CHECKING_MILLISECONDS);
+  }
+
+  /** Mark a mistake, unless the text has changed meanwhile. */
+  async #check() {
+    const request = this.#request();
+    if (!request.program.trim()) return {};
+    const parsed = await this.evolution.call("parse", request);
+    if (request.program !== this.editor.text) return { isOutdated: true };
+    this.editor.mark(parsed.error);
+    const { line, column, message } = parsed.error ?? {};
+    setText(this.complaint, parsed.error ? `Line ${line}, column ${column}: ${message}` : "");
+    return parsed;
+  }
+
+  /** The program, laid out. It throws if that has a mistake. */
+  async #parsed() {
+    clearTimeout(this.#checking);
+    const { program, error, isOutdated } = await this.#check();
+    if (isOutdated) return this.#parsed();
+    if (error) this.editor.goToMistake();
+    if (error) throw new Error(this.complaint.textContent);
+    if (!program) throw new Error("Write a program first, or copy the best of a run here.");
+    return program;
+  }
+
+  async #copyBest() {
+    const { problem, run: id } = this.#subject;
+    const { runs, chosen } = this.evolution;
+    const fits = (run) => run?.problem.replace(/:.*/s, ":") === problem && run.generation !== null;
+    const run = runs.get(id) ?? [chosen, ...runs.values()].find(fits);
+    if (!run) throw new Error(`There is no run of ${problem} yet. Train one in the Lab.`);
+    const { program } = await this.evolution.call("best", { run: run.id });
+    if (run.id !== id) this.#open({ problem: run.problem, run: run.id });
+    this.editor.replace(program);
+  }
+
+  /** Ends whatever feeds the stage, and returns the signal that ends its successor. */
+  #takeStage() {
+    this.#showing.abort();
+    this.#showing = new AbortController();
+    return this.#showing.signal;
+  }
+
+  async #run() {
+    await this.#parsed();
+    const request = { ...this.#request(), seed: byId("play-seed").valueAsNumber };
+    let page = await this.evolution.call("demonstrate", request);
+    const signal = this.#takeStage();
+    this.stage.open(page.frames[0]);
+    this.stage.extend(page.frames.slice(1), !page.more);
+    byId("stage-canvas").scrollIntoView({ block: "nearest" });
+    for (let start = page.frames.length; page.more; start += page.frames.length) {
+      if (start > MOST_FRAMES) {
+        this.stage.extend([], true);
+        throw new Error(`Only the first ${start.toLocaleString("en")} frames are shown.`);
+      }
+      page = await this.evolution.call("demonstrate", { ...request, start });
+      if (signal.aborted) return;
+      this.stage.extend(page.frames, !page.more);
+    }
+  }
+}
