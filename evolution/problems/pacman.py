@@ -7,6 +7,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
+from msgspec import Meta
+
 from evarium.evolution.errors import BadInput, ProgramError, RunFailed, suggestion
 from evarium.evolution.ge.bnf import read_grammar
 from evarium.evolution.ge.codons import GrammarProblem
@@ -55,6 +57,8 @@ _THESIS = {
     "subtree_mutation": 0.0,
     "novel_children": False,
 }
+# Forms offer these, and `_objectives` suggests one for a wrong name.
+_Measure = Annotated[str, Meta(extra_json_schema={"enum": list(MEASURES)})]
 
 
 class PacmanSettings(Settings, frozen=True, kw_only=True):
@@ -65,7 +69,7 @@ class PacmanSettings(Settings, frozen=True, kw_only=True):
     mazes: Annotated[dict[str, str], file_text("A folder of mazes, if not the built-in ones.")] = {}
     quirks: Annotated[bool, about("Break the queries as the original game does.")] = False
     objectives: Annotated[
-        tuple[str, ...], about(f"Means to maximise, of: {', '.join(MEASURES)}.", min_length=1)
+        tuple[_Measure, ...], about(f"Means to maximise, of: {', '.join(MEASURES)}.", min_length=1)
     ] = ("score",)
     weights: Annotated[
         tuple[float, ...], about("One for each objective, to add them up instead of using NSGA-II.")
