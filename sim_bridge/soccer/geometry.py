@@ -1,12 +1,16 @@
 """Plane geometry. A vector is a complex number x + iy, and angles are in degrees."""
 
+import cmath
 import math
 
 import numpy as np
 
 from evarium.sim_bridge.soccer.jit import routine
 
-_WHOLE_DEGREES = np.exp(1j * np.radians(np.arange(360)))
+_HALF_TABLE = 512  # no angle here is more than a turn and a quarter
+_WHOLE_DEGREES = np.array(
+    [cmath.rect(1.0, math.radians(angle)) for angle in range(-_HALF_TABLE, _HALF_TABLE)]
+)
 
 
 @routine
@@ -66,14 +70,18 @@ def relative(vector: complex, axis: complex) -> complex:
 
 
 @routine
-def heading(angle: float) -> complex:
-    radians = angle * (math.pi / 180)
-    return complex(math.cos(radians), math.sin(radians))
+def whole_heading(angle: int) -> complex:
+    return _WHOLE_DEGREES[(angle + _HALF_TABLE) & (2 * _HALF_TABLE - 1)]
 
 
 @routine
-def whole_heading(angle: int) -> complex:
-    return _WHOLE_DEGREES[angle % 360]
+def heading(angle: float) -> complex:
+    """The unit vector: that of the nearest whole degree, turned on by a short Taylor series."""
+    whole = round(angle)
+    rest = (angle - whole) * (math.pi / 180)
+    square = rest * rest
+    turn = complex(1.0 - square * (0.5 - square * (1 / 24)), rest * (1.0 - square * (1 / 6)))
+    return whole_heading(whole) * turn
 
 
 @routine

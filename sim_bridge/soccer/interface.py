@@ -129,3 +129,17 @@ def write_message(message: Record, text: str) -> None:
     letters = text.encode("ascii", "replace") if len(text) <= MESSAGE_LENGTH else b""
     message.length = len(letters)
     message.letters[: len(letters)] = list(letters)
+
+
+class BadSenses(ValueError):
+    """Senses that no server sends."""
+
+
+def check_senses(senses: Record) -> None:
+    """Kernels trust their indices, so senses from elsewhere pass through here."""
+    for name in ("landmark", "line", "player", "call"):
+        if not 0 <= senses[f"{name}_count"] <= len(senses[f"{name}s"]):
+            raise BadSenses(f"{senses[f'{name}_count']} is no possible number of {name}s")
+    which = senses["landmarks"]["which"][: senses["landmark_count"]]
+    if ((which < 0) | (which >= len(LANDMARKS))).any():
+        raise BadSenses(f"a landmark's index is not within 0 to {len(LANDMARKS) - 1}")

@@ -18,8 +18,6 @@ from evarium.sim_bridge.soccer.geometry import (
 from evarium.sim_bridge.soccer.jit import Record, routine
 from evarium.sim_bridge.soccer.noise import jitter, uniform
 
-_EXTRA_STAMINA = 50.0
-
 
 @routine
 def _turn_noise(match: Record) -> float:
@@ -38,7 +36,7 @@ def dash(match: Record, player: Record, power: float, direction: float) -> None:
     direction = float(round(clamp(direction, -180.0, 180.0)))
     sideways = abs(direction) / 90
     rate = player.effort * (1.0 - 0.6 * sideways if sideways <= 1.0 else 0.1 + 0.3 * sideways)
-    cost = min(power, player.stamina + _EXTRA_STAMINA)
+    cost = min(power, player.stamina + pitch.EXTRA_STAMINA)
     player.stamina = max(0.0, player.stamina - cost)
     # Short of stamina, one leg pushes harder than the other, and the runner veers.
     other_leg = 2.0 * cost * power / (cost + power) if cost < power else cost

@@ -26,43 +26,62 @@ _CLEAR_DISTANCE = 20.0  # details fade between this and twice as far
 _CELLS_PER_METRE, _FURTHEST = 16, 145
 
 
-def _blur_table(coarseness: float) -> NDArray[np.float64]:
+def _blur_table(coarseness: float) -> NDArray[np.float32]:
     """The server rounds a distance's logarithm, then the result; here that is a look-up.
 
     A row covers a sixteenth of a metre, in which the reading changes at most once. It holds the
-    reading before that change, the reading after it, and the distance at which it happens.
+    readings before and after that change, in tenths, and the distance at which it happens.
     """
     rungs = np.arange(round(-4 / coarseness), round(5.5 / coarseness))
-    readings = np.round(np.exp(rungs * coarseness), 1)
+    readings = np.round(np.exp(rungs * coarseness) * 10)
     changes = np.flatnonzero(np.diff(readings))
     edges = np.exp((rungs[changes] + 0.5) * coarseness)
     upcoming = np.searchsorted(edges, np.arange(_FURTHEST * _CELLS_PER_METRE) / _CELLS_PER_METRE)
     rung = changes[upcoming]
-    return np.column_stack([readings[rung], readings[rung + 1], edges[upcoming]])
+    return np.column_stack([readings[rung], readings[rung + 1], edges[upcoming]]).astype(np.float32)
 
 
 _LANDMARK_BLUR, _MOVER_BLUR = _blur_table(0.01), _blur_table(0.1)
 
 
 @routine
-def blurred(distance: float, table: NDArray[np.float64]) -> float:
+def _blurred(distance: float, table: NDArray[np.float32]) -> float:
     row = min(int(distance * _CELLS_PER_METRE), len(table) - 1)
-    return table[row, int(distance >= table[row, 2])]
+    return table[row, int(distance >= table[row, 2])] * 0.1
 
 
 @routine
-def _see_landmarks(viewer: Record, face: complex, edge: complex, senses: Record) -> None:
-    # Two loops, because a branch on visibility is mispredicted too often.
-    count = 0
+def _enter(survey: Record, row: int, which: int, local: complex) -> None:
+    survey.which[row], survey.ahead[row], survey.aside[row] = which, local.real, local.imag
+
+
+@routine
+def _measure(survey: Record, rows: int) -> None:
+    for row in range(rows):
+        local = complex(survey.ahead[row], survey.aside[row])
+        survey.distance[row], survey.direction[row] = length(local), bearing(local)
+
+
+@routine
+def _survey(match: Record, shirt: int, face: complex, edge: complex) -> tuple[int, int]:
+    """Measure the landmarks in sight, the players, then the ball; return where the last two start.
+
+    A row is written whether or not it is kept, since a branch would often be mispredicted.
+    """
+    survey, here, row = match.survey, match.players[shirt].position, 0
     for which in range(len(LANDMARKS)):
-        senses.landmarks[count].which = which
-        count += in_view(relative(LANDMARKS[which] - viewer.position, face), edge)
-    senses.landmark_count = count
-    for index in range(count):
-        mark = senses.landmarks[index]
-        local = relative(LANDMARKS[mark.which] - viewer.position, face)
-        mark.distance = blurred(length(local), _LANDMARK_BLUR)
-        mark.direction = round(bearing(local))
+        local = relative(LANDMARKS[which] - here, face)
+        _enter(survey, row, which, local)
+        row += in_view(local, edge)
+    first_player = row
+    for which in range(SHIRTS):
+        local = relative(match.players[which].position - here, face)
+        _enter(survey, row, which, local)
+        noticed = in_view(local, edge) | within(local, FEELING_DISTANCE)
+        row += noticed & match.players[which].present & (which != shirt)
+    _enter(survey, row, 0, relative(match.ball.position - here, face))
+    _measure(survey, (row + 4) & ~3)  # in whole groups of four
+    return first_player, row
 
 
 @routine
@@ -79,64 +98,60 @@ def _see_lines(viewer: Record, face: complex, senses: Record) -> None:
         if abs(start.imag + distance * ray.imag) <= half_span:
             askew = wrap(90.0 * which - viewer.body - viewer.neck + (0 if ray.real > 0.0 else 180))
             mark = senses.lines[senses.line_count]
-            mark.which, mark.distance = which, blurred(distance, _LANDMARK_BLUR)
+            mark.which, mark.distance = which, _blurred(distance, _LANDMARK_BLUR)
             mark.direction = round(askew - 90.0 if askew > 0.0 else askew + 90.0)
             senses.line_count += 1
 
 
 @routine
-def _sight(dice: Record, local: complex, motion: complex, visible: bool, seen: Record) -> None:
-    """Report a place and a velocity that are both relative to the viewer's face."""
-    distance = length(local) + 1e-12
-    seen.distance, seen.direction = blurred(distance, _MOVER_BLUR), round(bearing(local))
-    seen.detailed = visible and seen.distance <= uniform(dice, 1.0, 2.0) * _CLEAR_DISTANCE
-    seen.team, seen.number, seen.kicked, seen.goalie = UNKNOWN_TEAM, 0, False, False
-    seen.distance_change = seen.direction_change = 0.0
-    seen.body = seen.face = 0
-    if seen.detailed:
-        change = relative(motion, local) * (1.0 / (distance * distance))
-        seen.distance_change = seen.distance * round(change.real * 50) * 0.02
-        seen.direction_change = round(math.degrees(change.imag) * 10) * 0.1
+def _sight(match: Record, row: int, motion: complex, visible: bool, seen: Record) -> None:
+    """Report a row of the survey, and its velocity relative to the viewer and his face."""
+    survey = match.survey
+    distance = survey.distance[row]
+    seen.distance, seen.direction = _blurred(distance, _MOVER_BLUR), round(survey.direction[row])
+    seen.detailed = visible & (seen.distance <= uniform(match.dice, 1.0, 2.0) * _CLEAR_DISTANCE)
+    local = complex(survey.ahead[row], survey.aside[row])
+    change = relative(motion, local) * (seen.detailed / (distance * distance + 1e-12))
+    seen.distance_change = seen.distance * round(change.real * 50) * 0.02
+    seen.direction_change = round(math.degrees(change.imag) * 10) * 0.1
 
 
 @routine
-def _see_players(match: Record, shirt: int, face: complex, edge: complex, senses: Record) -> None:
-    viewer = match.players[shirt]
-    count = 0
-    for index in range(SHIRTS):
-        other = match.players[index]
-        local = relative(other.position - viewer.position, face)
-        noticed = in_view(local, edge) | within(local, FEELING_DISTANCE)
-        senses.players[count].number = index
-        count += noticed & other.present & (index != shirt)
-    senses.player_count = count
-    for index in range(count):
-        seen = senses.players[index]
-        other = match.players[seen.number]
-        local = relative(other.position - viewer.position, face)
-        visible = in_view(local, edge)
-        _sight(match.dice, local, relative(other.velocity - viewer.velocity, face), visible, seen)
-        if visible:
-            seen.team = OURS if other.side == viewer.side else THEIRS
-        if seen.detailed:
-            seen.number, seen.kicked, seen.goalie = other.number, other.kicked, other.goalie
-            body = other.body - viewer.body - viewer.neck
-            seen.body, seen.face = round(wrap(body)), round(wrap(body + other.neck))
+def _identify(viewer: Record, other: Record, visible: bool, seen: Record) -> None:
+    body = other.body - viewer.body - viewer.neck
+    seen.team = (OURS if other.side == viewer.side else THEIRS) if visible else UNKNOWN_TEAM
+    seen.number = other.number * seen.detailed
+    seen.kicked, seen.goalie = other.kicked & seen.detailed, other.goalie & seen.detailed
+    seen.body = round(wrap(body)) * seen.detailed
+    seen.face = round(wrap(body + other.neck)) * seen.detailed
+
+
+@routine
+def _visible(survey: Record, row: int, edge: complex) -> bool:
+    return in_view(complex(survey.ahead[row], survey.aside[row]), edge)
 
 
 @routine
 def _see(match: Record, shirt: int, senses: Record) -> None:
-    viewer = match.players[shirt]
+    viewer, survey = match.players[shirt], match.survey
     face, edge = heading(viewer.body + viewer.neck), whole_heading(viewer.width // 2)
-    _see_landmarks(viewer, face, edge, senses)
     _see_lines(viewer, face, senses)
-    _see_players(match, shirt, face, edge, senses)
-    local = relative(match.ball.position - viewer.position, face)
-    visible = in_view(local, edge)
-    senses.ball_seen = visible or within(local, FEELING_DISTANCE)
+    first_player, ball_row = _survey(match, shirt, face, edge)
+    senses.landmark_count, senses.player_count = first_player, ball_row - first_player
+    for row in range(first_player):
+        mark = senses.landmarks[row]
+        mark.which, mark.direction = survey.which[row], round(survey.direction[row])
+        mark.distance = _blurred(survey.distance[row], _LANDMARK_BLUR)
+    for index in range(senses.player_count):
+        row, seen = first_player + index, senses.players[index]
+        other, visible = match.players[survey.which[row]], _visible(survey, row, edge)
+        _sight(match, row, relative(other.velocity - viewer.velocity, face), visible, seen)
+        _identify(viewer, other, visible, seen)
+    visible = _visible(survey, ball_row, edge)
+    senses.ball_seen = visible or survey.distance[ball_row] <= FEELING_DISTANCE
     if senses.ball_seen:
         motion = relative(match.ball.velocity - viewer.velocity, face)
-        _sight(match.dice, local, motion, visible, senses.ball)
+        _sight(match, ball_row, motion, visible, senses.ball)
 
 
 @routine

@@ -63,6 +63,16 @@ RULES = layout(
     keepaway=bool,
 )
 
+# What one viewer has in sight, in columns so that the processor can work on several at once.
+_IN_SIGHT = 80  # all landmarks, players and the ball; the compiler needs a round number
+SURVEY = layout(
+    which=(int, _IN_SIGHT),
+    ahead=(float, _IN_SIGHT),
+    aside=(float, _IN_SIGHT),
+    distance=(float, _IN_SIGHT),
+    direction=(float, _IN_SIGHT),
+)
+
 MATCH = layout(
     rules=RULES,
     dice=DICE,
@@ -79,6 +89,7 @@ MATCH = layout(
     calls=(CALL, MOST_CALLS),
     speaker_count=int,
     speakers=(int, SHIRTS),
+    survey=SURVEY,
     # What the referee remembers.
     holder=int,
     holder_moves=int,

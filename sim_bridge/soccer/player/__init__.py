@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from evarium.sim_bridge.soccer.interface import COMMAND
+from evarium.sim_bridge.soccer.interface import COMMAND, check_senses
 from evarium.sim_bridge.soccer.jit import Record, blank
 from evarium.sim_bridge.soccer.pitch import TEAM_SIZE
 from evarium.sim_bridge.soccer.player.brain import think
@@ -31,6 +31,7 @@ class Player:
         return bool(self.mind.keeper)
 
     def think(self, senses: Record) -> Record:
+        check_senses(senses)
         command = blank(COMMAND)
         think(self.mind, self._nodes, senses, command)
         return command

@@ -35,7 +35,7 @@ _AT_THE_BALL = 1.5  # a move that ends this near the ball is an interception
 @routine
 def _perceive(mind: Record, senses: Record) -> None:
     elapsed = min(max(senses.step - mind.step, 1), BALL_MEMORY)
-    mind.step = senses.step
+    mind.step, mind.time = senses.step, senses.time
     if elapsed > 1:
         mind.queued = 0
     predict(mind, senses, elapsed)

@@ -81,7 +81,6 @@ def _strike(mind: Record, command: Record, target: complex, receiver: int, at_on
     wanted = HARDEST if receiver == NO_RECEIVER else pass_speed(length(offset))
     possible = _fastest(mind, direction)
     if possible < 0.72 * wanted and not at_once and not _pressed(mind, 2.2):
-        # The ball keeps rolling across the line of the kick, which takes little power to undo.
         spot = mind.position + mind.velocity + heading(mind.body) * 0.6
         _send_ball(mind, command, spot - mind.ball)
         mind.queued, mind.queue[0] = 1, Step.STRIKE.value

@@ -16,10 +16,14 @@ from evarium.sim_bridge.soccer.geometry import (
 from evarium.sim_bridge.soccer.interface import OURS, UNKNOWN_TEAM, Call
 from evarium.sim_bridge.soccer.jit import Record, routine
 from evarium.sim_bridge.soccer.pitch import BALL_DECAY, BALL_SPEED, PLAYER_DECAY, TEAM_SIZE
-from evarium.sim_bridge.soccer.player.mind import BALL_MEMORY, NEVER, PLAYER_MEMORY, knows
+from evarium.sim_bridge.soccer.player.formation import Role
+from evarium.sim_bridge.soccer.player.mind import BALL_MEMORY, NEVER, knows
 
 _DISTANCE_ERROR = 0.051  # half a step of the server's logarithmic scale
 _PERSISTENCE = 0.8  # how much of his pace an unseen runner is taken to keep each cycle
+_OF_INTEREST = 42.0  # nobody further away affects a pass, a run or a shot
+_FURTHEST_MATCH = 10.0  # between a sighting and the track that it continues
+_CLAIMED, _INDEX_BITS = 1 << 20, 5
 
 
 @routine
@@ -62,42 +66,65 @@ def _note_ball(mind: Record, seen: Record, face: complex) -> None:
 
 
 @routine
-def _likeliest_track(mind: Record, seen: Record, position: complex) -> int:
-    """Who a player without a readable number is: the nearest track, else a forgotten one."""
-    first = 0 if seen.team == OURS or seen.team == UNKNOWN_TEAM else TEAM_SIZE
-    last = mind.team_size if seen.team == OURS else 2 * TEAM_SIZE
-    best, least = -1, 1e9
-    for index in range(first, last):
-        track = mind.tracks[index]
-        cost = squared(track.position - position)
-        if mind.step - track.seen > PLAYER_MEMORY:
-            cost = 100.0 + 0.01 * cost
-        if track.seen == mind.step or index == mind.me:
-            cost = 1e9
-        if cost < least:
-            best, least = index, cost
-    if seen.team == UNKNOWN_TEAM and least > 9.0:  # a stranger at his back: fear the worst
-        return 2 * TEAM_SIZE - 1
+def _likeliest_track(mind: Record, first: int, position: complex) -> int:
+    """The nearest unclaimed track of a team, or else a forgotten one.
+
+    The result is the misfit with the track's index in its low bits, so `min` needs no branch.
+    """
+    best = _CLAIMED << _INDEX_BITS
+    for index in range(TEAM_SIZE):
+        track = mind.tracks[first + index]
+        misfit = int(squared(track.position - position) * track.trust + track.doubt)
+        best = min(best, misfit << _INDEX_BITS | first + index)
     return best
+
+
+@routine
+def _claim(mind: Record, index: int, position: complex, velocity: complex) -> None:
+    track = mind.tracks[index]
+    track.position, track.velocity, track.seen = position, velocity, mind.step
+    track.doubt = _CLAIMED
+
+
+@routine
+def _note_stranger(mind: Record, seen: Record, face: complex) -> None:
+    """A player whose number cannot be read. One felt at his back may be an opponent."""
+    position = mind.position + face * whole_heading(seen.direction) * seen.distance
+    fit = _likeliest_track(mind, TEAM_SIZE * (seen.team != OURS), position)
+    if seen.team == UNKNOWN_TEAM:
+        as_mate = _likeliest_track(mind, 0, position)
+        fit = min(fit, as_mate) if as_mate >> _INDEX_BITS < 9 else fit
+    if fit >> _INDEX_BITS < _CLAIMED:
+        _claim(mind, fit & ((1 << _INDEX_BITS) - 1), position, 0j)
 
 
 @routine
 def _note_player(mind: Record, seen: Record, face: complex) -> None:
     sight_line = face * whole_heading(seen.direction)
     position = mind.position + sight_line * seen.distance
-    if 1 <= seen.number <= TEAM_SIZE:
-        index = seen.number - 1 + (0 if seen.team == OURS else TEAM_SIZE)
-    else:
-        index = _likeliest_track(mind, seen, position)
-    if index < 0 or index == mind.me or mind.team_size <= index < TEAM_SIZE:
-        return
-    track = mind.tracks[index]
-    track.position, track.seen = position, mind.step
-    track.velocity = _velocity(mind, seen, sight_line) * (1 / PLAYER_DECAY) if seen.detailed else 0j
+    index = seen.number - 1 + TEAM_SIZE * (seen.team != OURS)
+    if mind.tracks[index].doubt < _CLAIMED:
+        _claim(mind, index, position, _velocity(mind, seen, sight_line) * (1 / PLAYER_DECAY))
     if seen.kicked and within(position - mind.ball, 5.0):
         mind.barred_until = NEVER
-    if seen.kicked or (seen.team != UNKNOWN_TEAM and within(position - mind.ball, 0.8)):
+    if seen.kicked or within(position - mind.ball, 0.8):
         mind.ours_last = seen.team == OURS
+
+
+@routine
+def _note_players(mind: Record, senses: Record, face: complex) -> None:
+    """Those whose numbers he can read claim their tracks first."""
+    named = strangers = 0
+    for index in range(senses.player_count):
+        seen = senses.players[index]
+        readable = (seen.number >= 1) & (seen.number <= TEAM_SIZE)
+        mind.named[named] = mind.strangers[strangers] = index
+        named += readable
+        strangers += (not readable) & (seen.distance < _OF_INTEREST)
+    for index in range(named):
+        _note_player(mind, senses.players[mind.named[index]], face)
+    for index in range(strangers):
+        _note_stranger(mind, senses.players[mind.strangers[index]], face)
 
 
 @routine
@@ -109,6 +136,11 @@ def _carry_tracks_forward(mind: Record) -> None:
         track = mind.tracks[index]
         track.position += track.velocity * cycles
         track.velocity *= lasting if mind.step - track.seen < 10 else 0.0
+        track.trust = 1.0 if knows(mind, index) else 0.01
+        track.doubt = 0.0 if knows(mind, index) else _FURTHEST_MATCH**2
+    mind.tracks[mind.me].doubt = _CLAIMED
+    for index in range(mind.team_size, TEAM_SIZE):
+        mind.tracks[index].doubt = _CLAIMED
 
 
 @routine
@@ -142,10 +174,7 @@ def remember(mind: Record, senses: Record, face: complex) -> None:
     mind.looks += 1
     if senses.ball_seen:
         _note_ball(mind, senses.ball, face)
-    for numbered in (True, False):  # those who are certain claim their tracks first
-        for index in range(senses.player_count):
-            if senses.players[index].detailed == numbered:
-                _note_player(mind, senses.players[index], face)
+    _note_players(mind, senses, face)
     _forget_the_absent(mind, face)
     mind.offside_line = _estimate_offside_line(mind)
     if mind.mode != Call.PLAY_ON and mind.mode != Call.GOAL_KICK:
@@ -155,12 +184,11 @@ def remember(mind: Record, senses: Record, face: complex) -> None:
 @routine
 def nearest(mind: Record, opponents: bool, point: complex) -> tuple[int, float]:
     """The known opponent or outfield team-mate nearest to `point`, or -1, and how far he is."""
-    first = TEAM_SIZE if opponents else 0 if mind.keeper or mind.roles[0] else 1
+    first = TEAM_SIZE if opponents else int(mind.roles[0] == Role.GOALIE)
     best, least = -1, 1e6
     for index in range(first, 2 * TEAM_SIZE if opponents else mind.team_size):
-        cost = squared(mind.tracks[index].position - point) if knows(mind, index) else 1e6
-        if cost < least:
-            best, least = index, cost
+        cost = squared(mind.tracks[index].position - point) + 1e6 * (not knows(mind, index))
+        best, least = index if cost < least else best, min(cost, least)
     return best, math.sqrt(least)
 
 

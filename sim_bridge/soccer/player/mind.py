@@ -16,7 +16,8 @@ BALL_MEMORY, PLAYER_MEMORY, PLACE_MEMORY = 12, 25, 10  # cycles until a sighting
 QUEUE_LENGTH, SEGMENTS = 12, 72
 THEIR_GOAL, OUR_GOAL = complex(HALF_LENGTH, 0.0), complex(-HALF_LENGTH, 0.0)
 
-TRACK = layout(position=complex, velocity=complex, seen=int)
+# During a look, an unnumbered player fits a track by `trust` × distance² + `doubt`: less is better.
+TRACK = layout(position=complex, velocity=complex, seen=int, trust=float, doubt=float)
 
 MIND = layout(
     # Agreed beforehand.
@@ -31,6 +32,7 @@ MIND = layout(
     dice=DICE,
     # The state of play.
     step=int,
+    time=int,
     mode=int,
     mode_is_ours=bool,
     mode_since=int,
@@ -60,6 +62,8 @@ MIND = layout(
     ours_last=bool,
     # The others: team-mates, then opponents.
     tracks=(TRACK, 2 * TEAM_SIZE),
+    named=(int, 2 * TEAM_SIZE),  # the sightings of a look, sorted by whether a number was read
+    strangers=(int, 2 * TEAM_SIZE),
     offside_line=float,
     # Intentions, each until a step.
     barred_until=int,  # he took a restart, and must leave the ball to others
@@ -72,7 +76,7 @@ MIND = layout(
     queue=(int, QUEUE_LENGTH),
     queue_target=complex,
     queue_receiver=int,
-    danger=(float, SEGMENTS),
+    danger=(float, SEGMENTS),  # the vision buffer
     sensed=(float, 16),  # the network's sensor nodes
     urges=(float, 16),  # and its behaviour nodes
 )
@@ -93,7 +97,7 @@ def prepare_mind(
     mind.weights[: len(team.weights)] = team.weights
     seed_dice(mind.dice, seed, side, number)
     mind.mode, mind.width = Call.BEFORE_KICK_OFF, NORMAL
-    mind.step = mind.located = mind.ball_seen = mind.tracks["seen"] = NEVER
+    mind.step = mind.looked = mind.located = mind.ball_seen = mind.tracks["seen"] = NEVER
 
 
 @routine

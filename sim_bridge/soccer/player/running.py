@@ -1,5 +1,7 @@
 """Skills without the ball: turning, moving, intercepting and marking."""
 
+import numpy as np
+
 from evarium.sim_bridge.soccer import pitch
 from evarium.sim_bridge.soccer.geometry import bearing, boxed, clamp, length, resized, within, wrap
 from evarium.sim_bridge.soccer.interface import Action
@@ -7,7 +9,12 @@ from evarium.sim_bridge.soccer.jit import Record, routine
 
 _COASTING = 1 / (1 - pitch.PLAYER_DECAY)  # times his velocity: how far he slides without dashing
 _RESERVE = pitch.TIRED + 150.0  # below TIRED he would lose recovery for the rest of the half
-_HORIZON = 50
+_HALF = pitch.FULL_MATCH // 2
+_AFFORDABLE = 40.0  # stamina a cycle that he keeps in store for the rest of the half
+# After so many cycles: how far the ball has rolled for each unit of speed, and he has got.
+_WAITS = np.array([1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 17, 20, 24, 30, 45])
+_ROLLED = np.array([(1 - pitch.BALL_DECAY**n) / (1 - pitch.BALL_DECAY) for n in _WAITS.tolist()])
+_REACHED = 0.75 + 0.9 * np.maximum(0.0, _WAITS - 1.5)
 
 
 @routine
@@ -29,7 +36,8 @@ def face(mind: Record, command: Record, point: complex, tolerance: float) -> boo
 
 @routine
 def dash(mind: Record, command: Record, power: float, direction: float) -> None:
-    spare = mind.stamina - (_RESERVE if mind.capacity > 0.0 else 0.0)
+    # With nothing left to recover, he may as well use what the server always grants.
+    spare = mind.stamina + (-_RESERVE if mind.capacity > 0.0 else pitch.EXTRA_STAMINA)
     command.action, command.direction = Action.DASH.value, direction
     command.power = clamp(spare, 0.0, power)
 
@@ -61,22 +69,21 @@ def sprint_to(mind: Record, command: Record, target: complex) -> None:
 def move_to(mind: Record, command: Record, target: complex) -> None:
     """At a pace that leaves stamina for the ball."""
     target = boxed(target, pitch.HALF_LENGTH, pitch.HALF_WIDTH)
-    _go(mind, command, target, 1.5, clamp((mind.stamina - 3000.0) / 30, 35.0, 100.0))
+    surplus = mind.capacity + mind.stamina - _AFFORDABLE * (_HALF - mind.time % _HALF)
+    power = clamp(min(mind.stamina - 3000.0, surplus) / 30, 30.0, 100.0)
+    _go(mind, command, target, 1.0 + 0.06 * length(mind.ball - mind.position), power)
 
 
 @routine
 def find_meeting(mind: Record) -> None:
     """The first place on the ball's path that he can reach in time."""
-    offset, velocity, cycles = mind.ball - mind.position, mind.ball_velocity, 0
-    while cycles < _HORIZON and not within(velocity, 0.08):
-        cycles += 1
-        offset += velocity
-        velocity *= pitch.BALL_DECAY
-        if within(offset - mind.velocity, 0.75 + 0.9 * max(0.0, cycles - 1.5)):
+    start = mind.ball - mind.position - mind.velocity
+    rung = 0
+    while rung < len(_WAITS) - 1:
+        if within(start + mind.ball_velocity * _ROLLED[rung], _REACHED[rung]):
             break
-    else:
-        cycles = max(cycles, int(length(offset)))
-    mind.meeting, mind.meeting_cycles = mind.position + offset, cycles
+        rung += 1
+    mind.meeting, mind.meeting_cycles = mind.ball + mind.ball_velocity * _ROLLED[rung], _WAITS[rung]
 
 
 @routine

@@ -1,7 +1,7 @@
 """What everyone does while the ball is out of play, as agreed beforehand."""
 
 from evarium.sim_bridge.soccer import pitch
-from evarium.sim_bridge.soccer.geometry import bearing, clamp, heading, length, resized, within
+from evarium.sim_bridge.soccer.geometry import clamp, heading, length, resized, within
 from evarium.sim_bridge.soccer.interface import Action, Call
 from evarium.sim_bridge.soccer.jit import Record, routine
 from evarium.sim_bridge.soccer.player.formation import Role, home, kick_off_spot
@@ -77,7 +77,7 @@ def play_set_piece(mind: Record, command: Record) -> bool:
         offset = mind.ball - mind.position
         # He stops short, for bumping into the ball does not move it.
         if not (can_kick(mind) and within(offset, 0.9)):
-            sprint_to(mind, command, mind.ball - heading(bearing(offset)) * 0.3)
+            sprint_to(mind, command, mind.ball - resized(offset, 0.3))
             return False
         return not face(mind, command, mind.ball, 25.0) and mind.step - mind.mode_since > _SETTLING
     if mind.keeper:
