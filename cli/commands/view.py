@@ -50,12 +50,13 @@ def _view(
     fps: int,
 ) -> None:
     try:
+        import glfw  # noqa: F401  # it fails without its system libraries
         import slimgui  # noqa: F401  # Intel Macs have none
-
-        from evarium.client.viewer.link import visiting
-        from evarium.client.viewer.window import NoWindow, open_window
     except ImportError as error:
         fail(f"the viewer cannot run here ({error}); {_INSTEAD}", status=1)
+    from evarium.client.viewer.link import visiting
+    from evarium.client.viewer.window import NoWindow, open_window
+
     try:
         with open_window(size, scale, smooth) as window, visiting(name, broker) as (visit, is_over):
             from evarium.client.viewer.app import App  # it needs OpenGL, which is now known to work

@@ -38,11 +38,12 @@ class Events:
         self.pressed: list[int] = []
         self.letters = ""
         """What was typed outside any box, in the person's own layout."""
+        self._editing: set[int] = set()  # the keys that a box takes to be down
         self._window = window
         self._io = imgui.get_io()
         self._io.config_input_trickle_event_queue = False
         self._queue: deque[Callable[[], bool]] = deque()  # each says whether it ends the frame
-        self._is_typing = self._is_repeat = self._has_copied = False
+        self._is_typing = self._was_waiting = self._is_repeat = self._has_copied = False
         for register, handler in (
             (glfw.set_key_callback, self._key),
             (glfw.set_char_callback, self._character),
@@ -55,17 +56,23 @@ class Events:
     def deliver(self, *, is_typing: bool, is_waiting: bool) -> None:
         """Take the next events, unless a box `is_waiting` to get the keyboard."""
         glfw.poll_events()
+        self._io.add_key_event(imgui.Key.KEY_ENTER, False)  # held down, it must not repeat
         if self._has_copied:
             self._has_copied = False
             glfw.set_clipboard_string(self._window.handle, meant(imgui.get_clipboard_text()))
         self._is_typing, self.pressed, self.letters = is_typing, [], ""
         if is_typing:
             self.held.clear()
+        if self._was_waiting and not is_waiting:  # a box that gets the keyboard selects its draft
+            for action in (glfw.RELEASE, glfw.PRESS):
+                self._queue.appendleft(partial(self._key, glfw.KEY_END, 0, action, 0))
+        self._was_waiting = is_waiting
         while self._queue and not is_waiting and not self._queue.popleft()():
             pass
 
     def _note(self, handler: Callable[..., bool], _window: object, *details: float) -> None:
-        if handler == self._button:  # a panel must be hovered for a frame before it is clicked
+        # A panel needs a frame to notice the pointer, or to keep text that Esc would undo.
+        if handler == self._button or (handler == self._key and details[0] == glfw.KEY_ESCAPE):
             self._queue.append(lambda: True)
         self._queue.append(partial(handler, *details))
 
@@ -73,20 +80,29 @@ class Events:
         self._is_repeat = action == glfw.REPEAT
         if self._is_repeat:
             return False
-        is_down, is_command = action == glfw.PRESS, bool(modifiers & _COMMAND)
-        if not is_down:
-            self.held.discard(key)
-        elif not (self._is_typing or is_command):
-            self.held.add(key)
-            self.pressed.append(key)
-        if is_down and is_command and self._is_typing:
-            self._share_clipboard(key)
-        is_plain_letter = glfw.KEY_A <= key <= glfw.KEY_Z and not is_command
-        if key not in _EDITING_KEYS:
-            return is_down and not self._is_typing
+        if action == glfw.RELEASE:
+            return self._release(key)
+        is_command = bool(modifiers & _COMMAND)
+        if not self._is_typing:
+            if not is_command:
+                self.held.add(key)
+                self.pressed.append(key)
+            return True
+        if key not in _EDITING_KEYS or (glfw.KEY_A <= key <= glfw.KEY_Z and not is_command):
+            return False
+        self._share_clipboard(key)
         self._set_modifiers(modifiers)
-        self._io.add_key_event(_EDITING_KEYS[key], is_down)
-        return not (is_plain_letter and self._is_typing)
+        self._io.add_key_event(_EDITING_KEYS[key], True)
+        self._editing.add(key)
+        return True
+
+    def _release(self, key: int) -> bool:
+        self.held.discard(key)
+        if key not in self._editing:
+            return False
+        self._editing.remove(key)
+        self._io.add_key_event(_EDITING_KEYS[key], False)
+        return True
 
     def _share_clipboard(self, key: int) -> None:
         self._has_copied = key in (glfw.KEY_C, glfw.KEY_X)

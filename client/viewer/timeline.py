@@ -10,7 +10,7 @@ from evarium.protocols.world import TICKS_PER_SECOND, State
 
 DELAY_TICKS = 2.0
 _TICKS_KEPT = 12
-_CATCH_UP_SECONDS = 0.5
+_CATCH_UP_SECONDS = 1.0
 _LONGEST_STRIDE = 0.5  # metres a tick; farther is a new entry, which must not slide through walls
 
 

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from evarium.agents import Agent, BusError, Refused
 from evarium.agents.body import whole_geometry
-from evarium.agents.conversation import ANSWER_MARK
 from evarium.agents.threads import in_thread
 from evarium.agents.walking import Ending, Target
 from evarium.client.viewer.chart import Chart
@@ -130,9 +129,8 @@ class Visit:
 
     async def _overhear(self) -> None:
         async for heard in self.agent.body.heard():
-            text = heard.text.removeprefix(ANSWER_MARK)
-            self.inbox.add(NEARBY, Line(heard.speaker, text), is_news=True)
-            self.inbox.add_bubble(heard.speaker, text, time.monotonic())
+            self.inbox.add(NEARBY, Line(heard.speaker, heard.text), is_news=True)
+            self.inbox.add_bubble(heard.speaker, heard.text, time.monotonic())
 
     async def _watch_world(self) -> None:
         world = self.agent.body.world_name

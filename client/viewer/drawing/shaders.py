@@ -144,7 +144,8 @@ void main() {
     vec3 place = vec3(pose.xy + turn * position.xy, position.z);
     vec3 facing = vec3(turn * normal.xy, normal.z);
     vec3 to_eye = normalize(eye - place);
-    vec3 light = mix(vec3(0.62, 0.62, 0.69), vec3(0.92, 0.89, 0.85), smoothstep(-0.6, 0.8, dot(facing, sun)));
+    float sunniness = smoothstep(-0.6, 0.8, dot(facing, sun));
+    vec3 light = mix(vec3(0.62, 0.62, 0.69), vec3(0.92, 0.89, 0.85), sunniness);
     light += 0.16 * max(dot(facing, to_eye), 0.0) - 0.05;
     float gloss = 0.07 * pow(max(dot(facing, normalize(sun + to_eye)), 0.0), 12.0);
     gl_Position = camera * vec4(place, 1.0);

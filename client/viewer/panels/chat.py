@@ -30,7 +30,7 @@ class ChatPanel(theme.Panel):
         self._drafts: dict[str, str] = {}
         self._wanted_tab: str | None = None
         self._frames_to_focus = 0
-        self._has_sent = False
+        self._must_ask_for_focus = self._has_sent = False
 
     @property
     def is_waiting_for_keyboard(self) -> bool:
@@ -44,11 +44,13 @@ class ChatPanel(theme.Panel):
             partner = next(writers, self.partner)
         if partner not in self._tabs:
             self._tabs.append(partner)
-        self.is_open, self._wanted_tab, self._frames_to_focus = True, partner, _FRAMES_TO_FOCUS
+        self.is_open, self._wanted_tab = True, partner
+        self._focus()
 
     def draw(self, moment: Moment) -> None:
         self.is_typing = False
         self._frames_to_focus = max(self._frames_to_focus - 1, 0)
+        self._must_ask_for_focus &= self.is_waiting_for_keyboard
         if not self.is_open:
             return
         if self.begin((0, 1), 58, (370, 390)):
@@ -154,7 +156,8 @@ class ChatPanel(theme.Panel):
                     self._visit.start(self._visit.send, self.partner, line.text)
 
     def _draw_box(self) -> None:
-        if self.is_waiting_for_keyboard and self._wanted_tab is None:
+        if self._must_ask_for_focus and self._wanted_tab is None:
+            self._must_ask_for_focus = False
             imgui.set_keyboard_focus_here()
         imgui.set_next_item_width(-1)
         hint, draft = "Enter sends. Esc goes back to walking.", self._drafts.get(self.partner, "")
@@ -176,4 +179,7 @@ class ChatPanel(theme.Panel):
             self._visit.start(self._visit.send, self.partner, text)
             self._drafts[self.partner], self._has_sent = "", True
         if text:
-            self._frames_to_focus = _FRAMES_TO_FOCUS
+            self._focus()
+
+    def _focus(self) -> None:
+        self._must_ask_for_focus, self._frames_to_focus = True, _FRAMES_TO_FOCUS
