@@ -199,8 +199,8 @@ def _from_word(field: msgspec.inspect.Field, value: Any) -> Any:
     if isinstance(kind, msgspec.inspect.BoolType):
         return _SWITCHES.get(value.lower(), value)
     if isinstance(kind, msgspec.inspect.LiteralType) and value not in kind.values:
-        choices = {str(choice): choice for choice in kind.values}
-        if value not in choices:
+        choices = {str(choice).lower(): choice for choice in kind.values}
+        if value.lower() not in choices:
             raise BadInput(f"setting {field.name}={value!r:.60}: {suggestion(value, choices)}")
-        return choices[value]
+        return choices[value.lower()]
     return value
