@@ -198,6 +198,8 @@ class Play(Request[Match]):
     pace: Annotated[float, Meta(ge=0, le=1000)] = 10.0
     """Cycles a second. With 0, a cycle ends when all have answered, or after `patience` seconds."""
     patience: Annotated[float, Meta(gt=0, le=60)] = 1.0
+    goal_limit: Count = 0
+    """So many goals in all end the match; 0 for no limit. Not on a real server."""
     open: bool = True
     """Whether guests may `join`."""
     server: Annotated[str, Meta(max_length=300)] = ""

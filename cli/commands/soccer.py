@@ -1,15 +1,20 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from evarium.cli.output import JsonOption, SeedOption, note, print_json, print_text
+from evarium.cli.bus import BrokerOption
+from evarium.cli.output import JsonOption, SeedOption, fail, note, print_json, print_text
 from evarium.protocols.text import one_line
 
 if TYPE_CHECKING:
+    from evarium.lab.live_soccer.series import LiveSeries
     from evarium.lab.soccer.series import Tally
 
-_TEAM_HELP = "chasers, scripted, champion, a file, or a run's folder."
+_TEAM_HELP = (
+    "chasers, scripted, champion, a file, or a run's folder. Live, also @NAME for the agents "
+    "NAME-1 to NAME-11, or - for somebody else's team on the server."
+)
 
 
 def command(
@@ -27,6 +32,21 @@ def command(
     gif_cycles: Annotated[
         int, typer.Option(min=2, max=6000, help="Film no more than this.")
     ] = 1500,
+    live: Annotated[
+        bool, typer.Option("--live", help="Play in the stadium, each player a process on the bus.")
+    ] = False,
+    pace: Annotated[
+        float | None,
+        typer.Option(min=0, max=1000, help="Live cycles a second: 10, or 0 for no waiting."),
+    ] = None,
+    shirts: Annotated[
+        list[str] | None,
+        typer.Option("--shirt", metavar="left9=AGENT", help="Live, give a shirt to an agent."),
+    ] = None,
+    server: Annotated[
+        str | None, typer.Option(metavar="HOST:PORT", help="Play live on a real rcssserver.")
+    ] = None,
+    broker: BrokerOption = None,
     seed: SeedOption = 0,
     as_json: JsonOption = False,
 ) -> None:
@@ -37,9 +57,17 @@ def command(
     from evarium.evolution.problems.soccer.team_text import read_team, team_name
     from evarium.lab.soccer.series import Series
 
-    names, texts = (team_name(left), team_name(right)), (read_team(left), read_team(right))
     _check_output(log, ".rcg", "--log")
     _check_output(gif, ".gif", "--gif")
+    if live or server is not None or pace is not None or shirts or broker:
+        from evarium.cli.live_soccer import order_match
+        from evarium.lab.live_soccer.series import LiveSeries
+
+        order = order_match(left, right, shirts or [], pace, server)
+        order.cycles, order.players, order.seed = cycles, players, seed
+        live_series = LiveSeries(order, matches, keep_frames=bool(log or gif))
+        _play_live(live_series, broker, log, gif, gif_cycles, as_json)
+    names, texts = (team_name(left), team_name(right)), (read_team(left), read_team(right))
     series = Series(names, texts, cycles, players, seed)
     with Console(stderr=True).status("loading; a first run also compiles") as progress:
         series.warm_up()
@@ -60,6 +88,36 @@ def command(
     else:
         _print_tally(tally)
     raise typer.Exit(130 if cancel.is_set() else 0)
+
+
+def _play_live(
+    series: "LiveSeries",
+    broker: str | None,
+    log: Path | None,
+    gif: Path | None,
+    gif_cycles: int,
+    as_json: bool,
+) -> NoReturn:
+    from evarium.cli.live_soccer import note_mishaps, play
+    from evarium.lab.live_soccer.recording import save_gif, save_log
+
+    is_finished, tally = play(series, broker), series.tally
+    if log and series.frames:
+        save_log(log, series.frames)
+    if gif and series.frames:
+        save_gif(gif, series.frames, gif_cycles)
+    if (log or gif) and tally.matches and not series.frames:
+        note("nothing was recorded, since the server lets no monitor watch")
+    note_mishaps(tally)
+    if as_json and (tally.matches or not is_finished):
+        print_json(tally)
+    elif tally.matches:
+        _print_tally(tally)
+    if not is_finished:
+        note(f"stopped after {tally.matches:,} whole matches")
+    elif tally.error:
+        fail(tally.error, status=1)
+    raise typer.Exit(0 if is_finished else 130)
 
 
 def _check_output(path: Path | None, suffix: str, option: str) -> None:

@@ -1,0 +1,1 @@
+"""Matches that a stadium plays on the command line's behalf."""
