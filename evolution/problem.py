@@ -72,6 +72,10 @@ class Problem(ABC, Generic[Program]):
         """The program laid out for people. It must parse to one that behaves the same."""
         return text
 
+    def spell_out(self, text: str) -> str:
+        """The program with anything that `evaluate` adds to it, such as a fitted scale."""
+        return text
+
     def warm_up(self) -> None:
         """Compile kernels here: it is called once in each process that evaluates, and not timed."""
 

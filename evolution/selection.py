@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from evarium.evolution.individual import Individual
 
 Select = Callable[[], Individual]
-_BATCH = 128  # parents drawn at once
+_BATCH = 400  # parents drawn at once
 
 
 def tournament(ranked: Sequence[Individual], rng: Random, size: int) -> Select:

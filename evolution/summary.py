@@ -87,7 +87,7 @@ class Summariser:
         )
 
     def _text(self, individual: Individual) -> str:
-        return self._engine.representation.text(individual.genome) or ""
+        return self._problem.spell_out(self._engine.representation.text(individual.genome) or "")
 
     def _by_name(self, individual: Individual) -> dict[str, float]:
         names = (objective.name for objective in self._problem.objectives)

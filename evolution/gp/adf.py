@@ -49,6 +49,7 @@ class Adfs:
         subtypes = {b + kind: b + above for b in branches for kind, above in base.subtypes.items()}
         self.dag = Dag(PrimitiveSet(primitives, "ADF-program", subtypes))
         self._expansions: dict[tuple[Node, ...], dict[Node, Node]] = {}
+        self._programs: dict[Node, Node] = {}
         self._costs: dict[tuple[Node, ...], dict[Node, list[int]]] = {}
 
     def _vocabulary(self, number: int, branch: str) -> list[tuple[Primitive, Primitive | int]]:
@@ -69,6 +70,8 @@ class Adfs:
 
     def expand(self, genome: Node, max_nodes: int) -> Node | None:
         """None if that would take more than `max_nodes`, which is known before any is made."""
+        if genome in self._programs:
+            return self._programs[genome]
         *bodies, main = genome.children
         costs: list[list[int]] = []
         for number, tree in enumerate(genome.children):
@@ -76,11 +79,13 @@ class Adfs:
         if costs[-1][-1] > max_nodes:
             return None
         known = self._expansions.setdefault(tuple(bodies), {})
-        return self._substitute(main, [], bodies, known, {})
+        self._programs[genome] = self._substitute(main, [], bodies, known, {})
+        return self._programs[genome]
 
     def forget(self) -> None:
         self._expansions.clear()
         self._costs.clear()
+        self._programs.clear()
         self.plain.keep_only([])
 
     def _cost(self, tree: Node, costs: list[list[int]], bodies: tuple[Node, ...]) -> list[int]:

@@ -5,15 +5,15 @@ terminal nor a function of its own.
 """
 
 import math
-from collections.abc import Callable
 from functools import cache
 from random import Random
 
 from evarium.evolution.gp.dag import Dag, Node
-from evarium.evolution.gp.primitives import MAX_NODES, Primitive
+from evarium.evolution.gp.primitives import Primitive
 
-# From a slot's type and its bound to a primitive, and the bounds of its arguments.
-Choose = Callable[[str, int], tuple[Primitive, list[int]]]
+LEAF_BUDGET = 3  # a slot with more room than this gets a function, if one fits
+# A primitive, the type and least size of each argument, and its own least size.
+Option = tuple[Primitive, list[tuple[str, int]], int]
 
 
 class Creator:
@@ -23,9 +23,6 @@ class Creator:
         self._within_size = cache(self._find_within_size)
         self._within_depth = cache(self._find_within_depth)
         self._reaches = cache(self._find_reaches)
-        self._least = [
-            [self._set.min_size[kind] for kind in each.arguments] for each in self._set.primitives
-        ]
 
     def leaf(self, primitive: Primitive, rng: Random) -> Node:
         if primitive.draw:
@@ -40,64 +37,61 @@ class Creator:
 
         Functions are preferred while they fit, or most trees would be single terminals.
         """
-        random = rng.random
-
-        def choose(kind: str, budget: int) -> tuple[Primitive, list[int]]:
+        random, drawn = rng.random, []
+        open_slots = [(slot, max(size, int(self._set.min_size[slot])))]
+        while open_slots:
+            kind, budget = open_slots.pop()
             options = self._within_size(kind, budget)
-            primitive = options[int(random() * len(options))]
-            least = self._least[primitive.index]
-            if not least:
-                return primitive, []
-            shares = [random() + 1e-9 for _ in least]
-            scale = (budget - 1 - sum(least)) / sum(shares)
-            return primitive, [int(n + s * scale) for n, s in zip(least, shares, strict=True)]
-
-        return self._build(slot, max(size, int(self._set.min_size[slot])), choose, rng)
+            primitive, needs, least = options[int(random() * len(options))]
+            drawn.append(primitive)
+            spare, left = budget - least, len(needs)
+            for argument, need in needs:
+                left -= 1
+                share = int((spare + 1) * (1 - random() ** (1 / left))) if left else spare
+                spare -= share
+                open_slots.append((argument, need + share))
+        return self._assemble(drawn, rng)
 
     def deep(self, slot: str, depth: int, rng: Random, *, full: bool, max_size: int) -> Node:
         """A tree of exactly `depth`, where the types allow it and `max_size` is not passed.
 
         In a full tree every branch is that deep; in a grown one, at least one.
         """
-        made = 0
-
-        # A bound counts levels; it is negative on the branches that need not use them all.
-        def choose(kind: str, bound: int) -> tuple[Primitive, list[int]]:
-            nonlocal made
-            made += 1
-            levels = abs(bound) if made < min(max_size, MAX_NODES) else 0
-            levels = max(levels, int(self._set.min_depth[kind]))
-            primitive = rng.choice(self._within_depth(kind, levels, bound > 0))
-            bounds = [levels - 1 if full else 1 - levels for _ in primitive.arguments]
-            if bound > 0 and not full and bounds:
-                reach = [self._reaches(each, levels - 1) for each in primitive.arguments]
-                deepest = [index for index, each in enumerate(reach) if each == max(reach)]
-                bounds[rng.choice(deepest)] = levels - 1
-            return primitive, bounds
-
         for levels in range(depth + 1):  # bottom up, so that `_reaches` never recurses far
             for kind in self._set.slot_types:
                 self._reaches(kind, levels)
-        return self._build(slot, depth + 1, choose, rng)
-
-    def _build(self, slot: str, bound: int, choose: Choose, rng: Random) -> Node:
-        drawn = []
-        open_slots = [(slot, bound)]
+        drawn: list[Primitive] = []
+        open_slots = [(slot, depth + 1, True)]  # the levels left, and whether to use them all
         while open_slots:
-            primitive, bounds = choose(*open_slots.pop())
+            kind, levels, deepest = open_slots.pop()
+            levels = max(levels if len(drawn) < max_size else 0, int(self._set.min_depth[kind]))
+            primitive = rng.choice(self._within_depth(kind, levels, deepest))
             drawn.append(primitive)
-            open_slots += zip(primitive.arguments, bounds, strict=True)
+            reach = [self._reaches(argument, levels - 1) for argument in primitive.arguments]
+            spine = rng.choice([n for n, r in enumerate(reach) if r == max(reach)] or [0])
+            for position, argument in enumerate(primitive.arguments):
+                open_slots.append((argument, levels - 1, full or (deepest and position == spine)))
+        return self._assemble(drawn, rng)
+
+    def _assemble(self, drawn: list[Primitive], rng: Random) -> Node:
+        """`drawn` has each parent before its children, and the last child first."""
         built: list[Node] = []
+        node = self._dag.node
         for primitive in reversed(drawn):
             if arity := len(primitive.arguments):
-                built[-arity:] = [self._dag.node(primitive, tuple(built[-arity:]))]
+                built[-arity:] = [node(primitive, tuple(built[-arity:]))]
             else:
                 built.append(self.leaf(primitive, rng))
         return built[0]
 
-    def _find_within_size(self, kind: str, budget: int) -> list[Primitive]:
-        options = [p for p in self._set.fitting(kind) if 1 + sum(self._least[p.index]) <= budget]
-        return [each for each in options if each.arguments] * (budget > 3) or options
+    def _find_within_size(self, kind: str, budget: int) -> list[Option]:
+        options = []
+        for primitive in self._set.fitting(kind):
+            needs = [(argument, self._set.min_size[argument]) for argument in primitive.arguments]
+            if (least := 1 + sum(need for _, need in needs)) <= budget:
+                options.append((primitive, [(kind, int(need)) for kind, need in needs], int(least)))
+        functions = [option for option in options if option[0].arguments]
+        return functions if functions and budget > LEAF_BUDGET else options
 
     def _find_within_depth(self, kind: str, levels: int, deepest: bool) -> list[Primitive]:
         least = self._set.min_depth

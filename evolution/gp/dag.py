@@ -32,33 +32,24 @@ Path = list[tuple[Node, int]]  # from the root down: each ancestor, and which ch
 class Dag:
     def __init__(self, primitives: PrimitiveSet) -> None:
         self.primitives = primitives
-        self._cached, self._typed = primitives.cached, primitives.typed
         # For each primitive, its nodes by their children; a family's by their constant.
         self._tables: list[dict[Any, Node]] = [{} for _ in primitives.primitives]
+        self._makers = [_maker(p, self._tables[p.index], primitives) for p in primitives.primitives]
 
     def __len__(self) -> int:
         return sum(map(len, self._tables))
 
     def node(self, primitive: Primitive, children: tuple[Node, ...] = ()) -> Node:
-        table = self._tables[primitive.index]
-        node = table.get(children)
-        if node is None:
-            size, value, census = 1, None, 0
-            for child in children:
-                size += child.size
-            if self._cached:
-                value = primitive.function(*[child.value for child in children])  # type: ignore[misc]
-            if self._typed:
-                census = primitive.census
-                for child in children:
-                    census += child.census
-            node = table[children] = Node(primitive, children, size, value, census)
-        return node
+        return self._makers[primitive.index](children)
 
     def constant(self, family: Primitive, constant: Any) -> Node:
         table = self._tables[family.index]
         if constant not in table:
-            value = family.function(constant) if self._cached and family.function else constant
+            value = (
+                family.function(constant)
+                if self.primitives.cached and family.function
+                else constant
+            )
             table[constant] = Node(family, (), 1, value, 0, constant)
         return table[constant]
 
@@ -70,18 +61,62 @@ class Dag:
 
     def graft(self, path: Path, node: Node) -> Node:
         """The tree that has `node` at the end of `path`."""
+        makers = self._makers
         for parent, position in reversed(path):
-            children = list(parent.children)
+            children = [*parent.children]
             children[position] = node
-            node = self.node(parent.primitive, tuple(children))
+            node = makers[parent.primitive.index]((*children,))
         return node
 
     def keep_only(self, roots: Iterable[Node]) -> None:
         """Forget all other nodes. Those must not be used with this DAG again."""
-        self._tables = [{} for _ in self._tables]
-        for node in reachable(roots):
+        living = reachable(roots)
+        for table in self._tables:
+            table.clear()
+        for node in living:
             key = node.children if node.constant is None else node.constant
             self._tables[node.primitive.index][key] = node
+
+
+def _maker(
+    primitive: Primitive, table: dict[Any, Node], primitives: PrimitiveSet
+) -> Callable[[tuple[Node, ...]], Node]:
+    """Finds or makes the primitive's node over some children.
+
+    Most of a cheap run is spent here, so the usual arities have their loops written out.
+    """
+    function: Any = primitive.function
+    cached, typed, find = primitives.cached, primitives.typed, table.get
+
+    def general(children: tuple[Node, ...]) -> Node:
+        node = find(children)
+        if node is None:
+            size, census = 1, primitive.census
+            for child in children:
+                size += child.size
+                census += child.census
+            value = function(*[child.value for child in children]) if cached else None
+            node = table[children] = Node(primitive, children, size, value, census * typed)
+        return node
+
+    def binary(children: tuple[Node, ...]) -> Node:
+        node = find(children)
+        if node is None:
+            a, b = children
+            value = function(a.value, b.value)
+            node = table[children] = Node(primitive, children, 1 + a.size + b.size, value)
+        return node
+
+    def ternary(children: tuple[Node, ...]) -> Node:
+        node = find(children)
+        if node is None:
+            a, b, c = children
+            value = function(a.value, b.value, c.value)
+            node = table[children] = Node(primitive, children, 1 + a.size + b.size + c.size, value)
+        return node
+
+    quick = {2: binary, 3: ternary} if cached and not typed else {}
+    return quick.get(len(primitive.arguments), general)
 
 
 def reachable(roots: Iterable[Node]) -> set[Node]:

@@ -96,7 +96,7 @@ class Editor:
 
     def _unary(self, role: str, child: Node) -> Node | None:
         primitive = self._by_role.get((role, 1, child.primitive.returns))
-        return primitive and self._reduced(self._dag.node(primitive, (child,)), 0)
+        return self._reduced(self._dag.node(primitive, (child,)), 0) if primitive else None
 
     def by_trace(self, root: Node, run: Callable[[Node], Trace]) -> Node:
         """For programs that act: drop branches never taken, and steps that change nothing."""

@@ -1,5 +1,6 @@
 """Typed trees as the run loop sees them, and the base of the problems that evolve them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 from random import Random
@@ -98,7 +99,8 @@ class Trees(Representation[Node]):
         settings, root = self.settings, self.dag.primitives.root
         if settings.creation == "sized":
             while True:
-                size = rng.randint(1, min(settings.initial_size, max_size))
+                # Rarely small, since there are so few small trees that they would repeat.
+                size = math.ceil(min(settings.initial_size, max_size) * math.sqrt(rng.random()))
                 yield self._creator.sized(root, size, rng)
         shapes = [(settings.max_depth, settings.creation == "full")]
         if settings.creation == "ramped":
@@ -124,7 +126,7 @@ class Trees(Representation[Node]):
         crossing = settings.crossover / 2
         combining = crossing + settings.combination
         total = combining + max(0.0, 1 - settings.crossover - settings.combination)
-        tuned = 0.0 if self._adfs else self.problem.tuning
+        tuned = 0.0 if self._adfs else self.problem.tuning * total
         mutation = settings.mutation
         while True:
             draw, mother = random() * (total + tuned), select()
@@ -138,7 +140,7 @@ class Trees(Representation[Node]):
             elif draw < total:
                 yield mutate(mother.genome), (mother,)
             else:
-                yield self.problem.tune(mother.genome, self.dag), (mother,)
+                yield self.problem.tune(mother.genome, self.dag, breeding.rng), (mother,)
 
     def size(self, genome: Node) -> int:
         return genome.size
@@ -200,7 +202,7 @@ class TreeProblem(Problem[Node]):
     Representation = Trees
     primitives: PrimitiveSet
     shrinks = False  # whether to try smaller forms of the champion; needs a cheap, exact fitness
-    tuning = 0.0  # the share of children that `tune` makes
+    tuning = 0.0  # how often `tune` makes a child, against 1 for all other operators
 
     def parse(self, source: str) -> Node:
         genome, adfs = self._read(source, Dag(self.primitives))
@@ -214,8 +216,8 @@ class TreeProblem(Problem[Node]):
         """A run of the program, for removing the inactive children of sequences and branches."""
         raise BadInput("this problem cannot tell which code is inactive")
 
-    def tune(self, program: Node, dag: Dag) -> Node:
-        """A better program of much the same shape, such as one with fitted constants."""
+    def tune(self, program: Node, dag: Dag, rng: Random) -> Node:
+        """A child made with knowledge of the problem: with fitted constants, say."""
         return program
 
     def polish(self, source: str) -> str:

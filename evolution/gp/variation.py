@@ -58,11 +58,12 @@ class Variation:
             return first
         random = self._random
         joiner = self._joiners[int(random() * len(self._joiners))]
+        typed = self._set.typed
         children: list[Node] = []
         size = 1
         for slot in joiner.arguments:
             child = donor() if children else first
-            if random() < 0.5 or not self._set.accepts(slot, child.primitive.returns):
+            if random() < 0.5 or (typed and not self._set.accepts(slot, child.primitive.returns)):
                 point = random_slot(child, slot, self._set, self._rng)
                 child = point[0] if point else self._creator.sized(slot, 3, self._rng)
             children.append(child)

@@ -51,6 +51,13 @@ class Ant(TreeProblem):
     in_process = True
     shrinks = True
     objectives = (Objective("food left"),)
+    defaults = {
+        "population": 2000,
+        "generations": 300,
+        "tournament_size": 4,
+        "max_size": 30,
+        "restart_after": 12,
+    }
     primitives = PrimitiveSet(
         [
             Primitive(name, ACTION, (ACTION,) * walk.ARITIES[op], _assembler(op), op, role=role)

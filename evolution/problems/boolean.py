@@ -79,6 +79,13 @@ class Multiplexer(TruthTable):
 class Mux6(Multiplexer):
     """Return the one of four data bits that two address bits select."""
 
+    defaults = {
+        "tournament_size": 3,
+        "combination": 0.3,
+        "size_limit": True,
+        "size_floor": 30,
+        "restart_after": 20,
+    }
     address_bits = 2
     inputs = ("a0", "a1", "d0", "d1", "d2", "d3")
 
@@ -86,6 +93,13 @@ class Mux6(Multiplexer):
 class Mux11(Multiplexer):
     """Return the one of eight data bits that three address bits select."""
 
+    defaults = {
+        "population": 500,
+        "generations": 500,
+        "selection": "lexicase",
+        "max_size": 200,
+        "restart_after": 50,
+    }
     address_bits = 3
     inputs = ("a0", "a1", "a2", *(f"d{bit}" for bit in range(8)))
 
@@ -93,6 +107,17 @@ class Mux11(Multiplexer):
 class Parity5(TruthTable):
     """Tell whether an even number of five bits is set, without an exclusive or."""
 
+    defaults = {
+        "generations": 600,
+        "algorithm": "generational",
+        "selection": "lexicase",
+        "restart_after": 15,
+        "adfs": (2,),
+        "initial_size": 50,
+        "max_size": 80,
+        "crossover": 0.5,
+        "combination": 0.0,
+    }
     gate_names = ("and", "or", "nand", "nor")
     inputs = ("d0", "d1", "d2", "d3", "d4")
 

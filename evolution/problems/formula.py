@@ -8,16 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from evarium.evolution.gp.dag import Node, depth, fold
+from evarium.evolution.gp.dag import Node, depth, fold, reachable
 from evarium.evolution.problems.arithmetic import Column, divide
 
 MAX_DEPTH = 60  # SymPy recurses
+MAX_DISTINCT_NODES = 300
 MAX_EXPANDED_SIZE = 100
 
 
-def expression(root: Node, *, expand: bool = False) -> str | None:
-    """Text that `sympy.sympify` reads; None if the tree is too deep for it."""
-    if depth(root) > MAX_DEPTH:
+def expression(root: Node, *, exact: bool = False) -> str | None:
+    """Text that `sympy.sympify` reads; None if the tree is too large for it.
+
+    A polynomial is multiplied out, unless that is longer; an `exact` one, without constants, always.
+    """
+    nodes = reachable([root])
+    if len(nodes) > MAX_DISTINCT_NODES or depth(root) > MAX_DEPTH:
         return None
     import sympy
 
@@ -47,8 +52,11 @@ def expression(root: Node, *, expand: bool = False) -> str | None:
         return (operations.get(name) or getattr(sympy, name))(*children)
 
     result = fold(root, combine)
-    if expand and root.size <= MAX_EXPANDED_SIZE:
-        result = min(sympy.cancel(result), result, key=lambda each: not each.is_polynomial())
+    squares = sum(node.primitive.name == "square" for node in nodes)
+    if root.size <= MAX_EXPANDED_SIZE and squares <= 2:
+        simple = result.expand() if result.is_polynomial() or not exact else sympy.cancel(result)
+        if simple.is_polynomial() and (exact or simple.count_ops() <= result.count_ops() + 1):
+            result = simple
     return sympy.sstr(result, full_prec=False)
 
 

@@ -1,7 +1,7 @@
 """A user's own problem: annotated functions and a fitness function, in a Python file."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from evarium.evolution.errors import BadInput
 from evarium.evolution.gp import text as tree_text
@@ -15,7 +15,7 @@ from evarium.evolution.problems.user_fitness import UserFitness, mapping
 class PythonFile(UserFitness[Node], TreeProblem):
     """Trees over the functions of a Python file, scored by its `fitness`."""
 
-    Settings: Any = CodeSettings
+    Settings: ClassVar[Any] = CodeSettings
     defaults = {"size_limit": True, "size_floor": 20, "timeout": 10.0}
 
     def __init__(self, settings: Any) -> None:

@@ -31,7 +31,14 @@ class Quintic(TreeProblem):
     Settings = QuinticSettings
     in_process = True
     shrinks = True
-    defaults = {"size_limit": True, "selection": "roulette"}
+    defaults = {
+        "size_limit": True,
+        "size_floor": 27,
+        "initial_size": 12,
+        "crossover": 0.7,
+        "combination": 0.3,
+        "restart_after": 25,
+    }
 
     def __init__(self, settings: QuinticSettings) -> None:
         super().__init__(settings)
@@ -39,6 +46,9 @@ class Quintic(TreeProblem):
         self._targets = x * x * x * (x * x + settings.cubic) + x
         functions = [FUNCTIONS[name] for name in dict.fromkeys(settings.functions)]
         self.primitives = PrimitiveSet([*functions, variable("x", x)], REAL, cached=True)
+
+    def warm_up(self) -> None:
+        self.details("x")  # which imports SymPy
 
     def case_errors(self, population: Sequence[Individual], programs: Sequence[Node]) -> Column:
         predicted = np.concatenate([each.value for each in programs]).reshape(-1, POINTS)
@@ -52,7 +62,7 @@ class Quintic(TreeProblem):
         return [Score((e,), e < TOLERANCE) if e < math.inf else UNSCORED for e in errors]
 
     def details(self, text: str) -> dict[str, Any]:
-        return {"expression": formula.expression(self.parse(text), expand=True)}
+        return {"expression": formula.expression(self.parse(text), exact=True)}
 
     def demonstrate(self, text: str, seed: int) -> Iterator[dict[str, Any]]:
         return formula.curve(("x", "y"), self._x, self._targets, self.parse(text).value)

@@ -38,7 +38,7 @@ def santa_fe() -> Trail:
 
 
 def read_trail(text: str) -> Trail:
-    """`#` is food, `.` is empty, and `S` is the start (or else the top left). Spaces are ignored."""
+    """`#` is food, `.` is empty, and `S` is the start (else the top left). Spaces are ignored."""
     lines = [(n, "".join(line.split())) for n, line in enumerate(text.upper().splitlines(), 1)]
     rows = [line for _, line in lines if line]
     if sum(map(len, rows)) > MAX_CELLS:

@@ -58,9 +58,13 @@ _NEVER = Condition(choices=((),))
 class Step(NamedTuple):
     """An action with its objects filled in."""
 
-    text: str
+    words: tuple[str, ...]  # the action, then the objects
     precondition: Condition
     effects: list[tuple[Condition, int, int]]  # when, facts added, facts deleted
+
+    @property
+    def text(self) -> str:
+        return f"({' '.join(self.words)})"
 
     def after(self, state: int) -> int:
         added = deleted = 0
@@ -88,7 +92,7 @@ class Grounder:
                 change = changes.setdefault(self._condition(effect.when, inner, True), [0, 0])
                 change[not effect.value] |= self._bit(effect.fact, inner)
         return Step(
-            f"({' '.join([action.name, *objects])})",
+            (action.name, *objects),
             self._condition(action.precondition, binding, True),
             [(when, adds, deletes) for when, (adds, deletes) in changes.items()],
         )

@@ -1,27 +1,47 @@
 """Plans as typed trees: objects are terminals, actions take them, and `prog2` and `prog3` join."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any
+from functools import lru_cache
+from itertools import islice, product
+from random import Random
+from typing import Annotated, Any, ClassVar
 
 from evarium.evolution.errors import BadInput
-from evarium.evolution.gp.dag import Node
+from evarium.evolution.gp.dag import Dag, Node
 from evarium.evolution.gp.influence import Trace
 from evarium.evolution.gp.primitives import Primitive, PrimitiveSet
+from evarium.evolution.gp.text import to_text
 from evarium.evolution.gp.trees import TreeProblem
 from evarium.evolution.individual import Objective, Score
 from evarium.evolution.problems.planning.briefcase import briefcase_task
 from evarium.evolution.problems.planning.model import Grounder, Step, Task
 from evarium.evolution.problems.planning.pddl import read_pddl
-from evarium.evolution.settings import Settings, file_text
+from evarium.evolution.settings import Settings, about, file_text
 
 PLAN = "Plan"  # no clash with a PDDL type, which is read in lower case
 MAX_KEPT_STEPS = 50_000
+MAX_POLISHED_STEPS = 500
+MAX_WALK = 8  # actions that a guided mutation adds
+MAX_GUESSES = 500  # at an action that is possible
+
+
+class GuideSettings(Settings, frozen=True, kw_only=True):
+    guided: Annotated[
+        float,
+        about(
+            "How often a plan is extended by possible actions, against 1 for the rest.",
+            ge=0,
+            le=100,
+        ),
+    ] = 1.0
 
 
 class PlanProblem(TreeProblem):
     """An action whose precondition fails is skipped, and a plan ends once all goals hold."""
 
+    Settings: ClassVar[Any] = GuideSettings
     in_process = True
+    defaults = {"selection": "lexicase", "generations": 200, "restart_after": 30, "max_size": 3000}
     shrinks = True
     objectives = (Objective("goals missed"),)
 
@@ -32,22 +52,24 @@ class PlanProblem(TreeProblem):
         if not usable:
             raise BadInput("the task has no action for which there are objects")
         self._actions = {action.name: action for action in usable}
-        self._steps: dict[Node, Step] = {}
+        self._candidates = {a.name: [task.objects_of(t) for _, t in a.parameters] for a in usable}
+        self._step = lru_cache(MAX_KEPT_STEPS)(self._ground)
+        self.tuning = settings.guided
         primitives = [Primitive(f"prog{n}", PLAN, (PLAN,) * n, role="sequence") for n in (2, 3)]
         primitives += [Primitive(a.name, PLAN, tuple(t for _, t in a.parameters)) for a in usable]
         primitives += [Primitive(name, kind) for name, kind in task.objects.items()]
         self.primitives = PrimitiveSet(primitives, PLAN, task.subtypes)
 
-    def _step(self, node: Node) -> Step:
-        if len(self._steps) > MAX_KEPT_STEPS:
-            self._steps.clear()
-        objects = [child.primitive.name for child in node.children]
-        step = self._steps[node] = self._grounder.step(self._actions[node.primitive.name], objects)
-        return step
+        leaves = self.primitives.primitives[len(primitives) - len(task.objects) :]
+        self._objects = {each.name: each for each in leaves}
+        self._verbs = {each.name: each for each in self.primitives.fitting(PLAN)}
+
+    def _ground(self, action: str, *objects: str) -> Step:
+        return self._grounder.step(self._actions[action], objects)
 
     def _execute(self, program: Node) -> list[tuple[int, Step, int]]:
         """The steps that are taken: each with its node's prefix index, and the state after it."""
-        state, goals, known = self._grounder.initial, self._grounder.goals, self._steps
+        state, goals = self._grounder.initial, self._grounder.goals
         taken = []
         index, stack = 0, [program]
         while stack:
@@ -56,7 +78,7 @@ class PlanProblem(TreeProblem):
                 stack += node.children[::-1]
                 index += 1
                 continue
-            step = known.get(node) or self._step(node)
+            step = self._step(node.primitive.name, *[each.primitive.name for each in node.children])
             if step.precondition.holds(state):
                 if all(goal.holds(state) for goal in goals):
                     break
@@ -72,6 +94,73 @@ class PlanProblem(TreeProblem):
         taken = self._execute(program)
         missed = self._missed(taken[-1][2] if taken else self._grounder.initial)
         return Score((float(sum(missed)),), not any(missed), missed)
+
+    def tune(self, program: Node, dag: Dag, rng: Random) -> Node:
+        """The steps that the plan takes, perhaps cut short, and then a short random walk."""
+        taken = self._execute(program)
+        if rng.random() < 0.3:
+            del taken[rng.randint(0, len(taken)) :]
+        state = taken[-1][2] if taken else self._grounder.initial
+        steps = [step for _, step, _ in taken]
+        for _ in range(rng.randint(1, MAX_WALK)):
+            if step := self._possible_step(state, rng):
+                steps.append(step)
+                state = step.after(state)
+        return self._tree(steps, dag) or program
+
+    def _tree(self, steps: Sequence[Step], dag: Dag) -> Node | None:
+        """A balanced tree of these steps."""
+        level = [
+            dag.node(self._verbs[action], tuple(dag.node(self._objects[name]) for name in objects))
+            for action, *objects in (step.words for step in steps)
+        ]
+        while len(level) > 1:
+            groups = [tuple(level[start : start + 3]) for start in range(0, len(level), 3)]
+            level = [dag.node(self._verbs[f"prog{len(g)}"], g) if g[1:] else g[0] for g in groups]
+        return level[0] if level else None
+
+    def polish(self, text: str) -> str:
+        """Without the steps that it can do without, and with one step for two where that works."""
+        steps = [step for _, step, _ in self._execute(self.parse(text))]
+        missed = sum(self._missed(self._replay(steps)[1]))
+        position = unchanged = 0
+        while unchanged < len(steps) <= MAX_POLISHED_STEPS:
+            position %= len(steps)
+            for middle in self._shortcuts(steps[position : position + 2]):
+                shorter, state = self._replay([*steps[:position], *middle, *steps[position + 2 :]])
+                if sum(self._missed(state)) <= missed:
+                    steps, unchanged = shorter, 0
+                    break
+            else:
+                position, unchanged = position + 1, unchanged + 1
+        tree = self._tree(steps, Dag(self.primitives))
+        return to_text(tree) if tree else text
+
+    def _shortcuts(self, pair: list[Step]) -> Iterator[list[Step]]:
+        yield pair[1:]
+        if len(pair) == 2 and pair[0].words[0] == pair[1].words[0]:
+            mixtures = product(*zip(pair[0].words[1:], pair[1].words[1:], strict=True))
+            yield from ([self._step(pair[0].words[0], *mixed)] for mixed in islice(mixtures, 64))
+
+    def _replay(self, steps: Sequence[Step]) -> tuple[list[Step], int]:
+        """The steps that are possible, and the state that they lead to."""
+        taken, state = [], self._grounder.initial
+        for step in steps:
+            if step.precondition.holds(state):
+                taken.append(step)
+                state = step.after(state)
+        return taken, state
+
+    def _possible_step(self, state: int, rng: Random) -> Step | None:
+        names, random = list(self._candidates), rng.random
+        for _ in range(MAX_GUESSES):
+            action = names[int(random() * len(names))]
+            step = self._step(
+                action, *[o[int(random() * len(o))] for o in self._candidates[action]]
+            )
+            if step.precondition.holds(state):
+                return step
+        return None
 
     def trace(self, program: Node) -> Trace:
         taken = self._execute(program)
@@ -91,11 +180,11 @@ class PlanProblem(TreeProblem):
 class Briefcase(PlanProblem):
     """Plan how five briefcases carry five objects between five places."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: GuideSettings) -> None:
         super().__init__(settings, briefcase_task())
 
 
-class PlanningSettings(Settings, frozen=True, kw_only=True):
+class PlanningSettings(GuideSettings, frozen=True, kw_only=True):
     domain: Annotated[str, file_text("The PDDL domain.")]
     problem: Annotated[str, file_text("The PDDL problem.")]
 

@@ -1,6 +1,7 @@
 """Fits a formula's constants to the data, by least squares."""
 
 from collections.abc import Mapping, Sequence
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,10 @@ from evarium.evolution.gp.dag import Dag, Node, fold, prefix
 from evarium.evolution.problems.arithmetic import Column
 
 MAX_CONSTANTS = 24
+# How a constant can enter a function's last argument, other than as a factor of the result.
+_INNER = dict.fromkeys(["exp", "sin", "cos", "tanh"], "*") | dict.fromkeys(
+    ["/", "log", "sqrt", "square", "abs"], "+"
+)
 _STEP = 1e-7  # of the finite differences, relative to each constant
 
 
@@ -51,6 +56,19 @@ class Fitter:
         """Give each term a coefficient, then move all constants together."""
         weighted = self.weighted(terms(root))
         return self._descend(weighted, steps)
+
+    def loosened(self, root: Node, rng: Random) -> Node:
+        """With a new constant inside some of its functions: sin(x) becomes sin(c * x)."""
+
+        def rebuild(node: Node, children: list[Node]) -> Node:
+            name = node.primitive.name
+            if name in _INNER and not _constants(children[-1]) and rng.random() < 0.5:
+                operator, start = (self._multiply, 1) if _INNER[name] == "*" else (self._add, 0)
+                constant = self._dag.constant(self._number, start + rng.uniform(0, 0.1))
+                children = [*children[:-1], self._dag.node(operator, (constant, children[-1]))]
+            return self._dag.like(node, children)
+
+        return fold(root, rebuild)
 
     def weighted(self, parts: Sequence[Node]) -> Node:
         """The sum of these terms and a constant that fits best; negligible ones are left out."""

@@ -1,8 +1,10 @@
 """A formula for one column of a table, in terms of the others."""
 
+import importlib
 import math
 import re
 from collections.abc import Iterator, Sequence
+from random import Random
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -50,10 +52,10 @@ class Regression(TreeProblem):
     Settings = RegressionSettings
     settings: RegressionSettings
     in_process = True
-    objectives = (Objective("rmse"),)
-    defaults = {"size_limit": True, "size_floor": 15, "max_size": 60, "diversity_pruning": True}
-    tuning = 0.02
-    finalists = 50
+    objectives = (Objective("rmse"), Objective("nodes", weight=0))
+    defaults = {"algorithm": "nsga2", "max_size": 40, "initial_size": 10, "crossover": 0.5}
+    tuning = 0.04
+    finalists = 200
 
     def __init__(self, settings: RegressionSettings) -> None:
         super().__init__(settings)
@@ -90,8 +92,12 @@ class Regression(TreeProblem):
         variables = [variable(name, column) for name, column in self._sample.items()]
         return PrimitiveSet([*functions, *variables, number], REAL, cached=True)
 
+    def warm_up(self) -> None:
+        for module in ("scipy.optimize", "sympy"):
+            importlib.import_module(module)
+
     def _residuals(self, predicted: Column) -> Column:
-        """After the best scale and offset, which `polish` writes into the champion."""
+        """After the best scale and offset, which `spell_out` writes into the program."""
         centred = predicted - predicted.mean()
         spread = centred @ centred
         if not math.isfinite(spread):
@@ -102,18 +108,40 @@ class Regression(TreeProblem):
 
     def evaluate(self, program: Node, seeds: Sequence[int]) -> Score:
         error = _rms(self._residuals(program.value))
-        return Score((error,), error < self._exact) if math.isfinite(error) else UNSCORED
+        return (
+            Score((error, program.size), error < self._exact) if math.isfinite(error) else UNSCORED
+        )
 
     def case_errors(self, population: Sequence[Individual], programs: Sequence[Node]) -> Column:
         return np.abs([self._residuals(program.value) for program in programs])
 
-    def tune(self, program: Node, dag: Dag) -> Node:
-        return Fitter(dag, self._sample, self._wanted).fit(program, steps=8)
+    def tune(self, program: Node, dag: Dag, rng: Random) -> Node:
+        fitter = Fitter(dag, self._sample, self._wanted)
+        return fitter.fit(fitter.loosened(program, rng), steps=8)
+
+    @np.errstate(all="ignore")
+    def spell_out(self, text: str) -> str:
+        dag = Dag(self.primitives)
+        root = fold(self.parse(text), dag.like)
+        fitter = Fitter(dag, self._sample, self._wanted)
+        if _rms(root.value - self._wanted) > (1 + 1e-6) * self.evaluate(root, []).values[0]:
+            root = fitter.weighted([root])
+        return tree_text.to_text(root)
 
     def choose_champion(self, texts: Sequence[str], context: Context) -> int:
-        """The best that is defined on every row. Held-out targets play no part."""
-        defined = (np.isfinite(values(self.parse(text), self._columns)).all() for text in texts)
-        return next((index for index, is_defined in enumerate(defined) if is_defined), 0)
+        """By the Bayesian information criterion, among those that are defined on every row.
+
+        Held-out targets play no part.
+        """
+        rows = len(self._wanted)
+
+        def cost(text: str) -> tuple[bool, float]:
+            root = self.parse(text)
+            error = max(self._exact / 2, _rms(root.value - self._wanted))
+            criterion = 2 * rows * math.log(error) + root.size * math.log(rows)
+            return not np.isfinite(values(root, self._columns)).all(), criterion
+
+        return min(range(len(texts)), key=lambda index: cost(texts[index]))
 
     @np.errstate(all="ignore")
     def polish(self, text: str) -> str:
@@ -134,7 +162,8 @@ class Regression(TreeProblem):
         fitter = Fitter(dag, *self._rows(self._training_rows[:100_000]))
         fits = [fitter.fit(root, steps=200), fitter.weighted(terms(root))]
         best = min(fits, key=lambda fit: (not is_defined(fit), self._training_error(fit)))
-        allowed = max(self._exact / 2, 1.0001 * self._training_error(best))
+        least = self._training_error(best)
+        allowed = 2 * least + 1e-7 * self._exact if least < self._exact / 2 else 1.0001 * least
         for digits in range(2, 16):
             rounded = fitter.rounded(best, digits)
             if self._training_error(rounded) <= allowed and is_defined(rounded):
@@ -148,7 +177,11 @@ class Regression(TreeProblem):
     def remeasure(self, text: str) -> tuple[Score, int] | None:
         root = self.parse(text)
         error = self._training_error(root)
-        return (Score((error,), error < self._exact), root.size) if error < math.inf else None
+        return (
+            (Score((error, root.size), error < self._exact), root.size)
+            if error < math.inf
+            else None
+        )
 
     def held_out(self, text: str, context: Context) -> dict[str, float]:
         if not len(self._test_rows):
