@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from evarium.cli.output import JsonOption
+from evarium.cli.output import JsonOption, print_json, print_text
 
 
 def command(
@@ -11,11 +11,30 @@ def command(
         list[Path], typer.Argument(metavar="DIR...", help="Runs, studies, or folders of them.")
     ],
     out: Annotated[
-        Path | None, typer.Option(help="Where to write.  [default: report, within a study]")
+        Path | None, typer.Option(help="Where to write.  [default: report, within a study or run]")
     ] = None,
     json: JsonOption = False,
 ) -> None:
-    """Compare runs: tables with intervals and rank tests, CSV files and plots."""
+    """Plot a run, or compare runs: tables with intervals and rank tests, CSV files and plots."""
     from evarium.cli.studying import report_on
+    from evarium.evolution.store import is_run
 
-    report_on(folders, out, json=json)
+    if len(folders) == 1 and is_run(folders[0]):
+        _report_run(folders[0], out or folders[0] / "report", json=json)
+    else:
+        report_on(folders, out, json=json)
+
+
+def _report_run(folder: Path, out: Path, *, json: bool) -> None:
+    from evarium.lab import studies
+    from evarium.lab.run_report import draw_run
+
+    files, tables = list(map(str, draw_run(folder, out))), {}
+    groups = studies.gather([folder])
+    if groups[0].runs:  # the tables are of finished runs only
+        tables = vars(studies.write_report(groups, out))
+        files += tables["files"]
+    if json:
+        print_json({**tables, "files": files})
+    else:
+        print_text("\n".join(files))

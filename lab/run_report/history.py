@@ -1,0 +1,66 @@
+"""Fitness, size and diversity over the generations, and the last Pareto front."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from evarium.evolution.records import Generation
+from evarium.protocols.text import one_line
+
+BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#888888"
+MAX_OBJECTIVES = 4
+
+
+def history_figure(problem: str, records: Sequence[Generation]) -> Figure:
+    objectives = list(records[-1].objectives)[:MAX_OBJECTIVES]
+    has_front = len(objectives) > 1
+    count = len(objectives) + 2 + has_front
+    columns = 3 if count in (3, 5, 6) else 4
+    rows = -(-count // columns)
+    figure = Figure(figsize=(3.8 * columns, 3.2 * rows + 0.3), layout="constrained")
+    panels = [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
+    for axes, name in zip(panels, objectives, strict=False):
+        _objective(axes, name, [record for record in records if name in record.objectives])
+    size, diversity = panels[len(objectives) : len(objectives) + 2]
+    _line(size, records, [record.size for record in records], "of the best", BLUE)
+    _line(size, records, [record.mean_size for record in records], "mean", ORANGE)
+    _line(size, records, [record.max_size for record in records], "largest", GREY)
+    size.set(ylabel="size", ylim=(0, None))
+    size.legend(frameon=False)
+    _line(diversity, records, [record.diversity for record in records], "", BLUE)
+    diversity.set(ylabel="diversity", ylim=(0, None))
+    if has_front:
+        front = np.array(records[-1].front)
+        panels[-1].scatter(front[:, 0], front[:, 1], color=BLUE, s=14)
+        panels[-1].set_title("last Pareto front", fontsize=10)
+        panels[-1].set_xlabel(one_line(objectives[0]), parse_math=False)
+        panels[-1].set_ylabel(one_line(objectives[1]), parse_math=False)
+    for axes in panels:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(alpha=0.25)
+    figure.suptitle(one_line(problem), parse_math=False)
+    return figure
+
+
+def _objective(axes: Axes, name: str, records: Sequence[Generation]) -> None:
+    best = np.array([record.objectives[name].best for record in records])
+    mean = np.array([record.objectives[name].mean for record in records])
+    _line(axes, records, best.tolist(), "best", BLUE)
+    _line(axes, records, mean.tolist(), "mean", ORANGE)
+    clear = best[best > 1e-9]  # rounding errors count as 0
+    if best.min() >= 0 and len(clear) and mean.max() > 100 * clear.min():
+        axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(clear.min())))
+        axes.set_ylim(bottom=0)
+    axes.set_ylabel(one_line(name), parse_math=False)
+    axes.legend(frameon=False)
+
+
+def _line(
+    axes: Axes, records: Sequence[Generation], values: Sequence[float], label: str, colour: str
+) -> None:
+    numbers = [record.generation for record in records]
+    axes.plot(numbers, values, label=label, color=colour, marker="." if len(values) < 20 else "")
+    axes.set_xlabel("generation")
+    axes.locator_params(axis="x", integer=True)
