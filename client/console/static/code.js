@@ -6,7 +6,7 @@ const LONGEST_COLOURED = 20_000;
 const TOKENS = new RegExp(
   [
     String.raw`(?<comment>(?:^|(?<=\s))(?:;|//|#).*)`,
-    String.raw`(?<keyword>\b(?:if|else)\b|(?<=\()(?!get)[^\s()!]+)`,
+    String.raw`(?<keyword>(?<=\()(?!get)[^\s()!]+|\b(?:if|else|and|or|not)\b)`,
     String.raw`(?<number>(?<![\w.])-?\d+(?:\.\d+)?(?:e[-+]?\d+)?)`,
     String.raw`(?<bracket>[(){}]+)`,
   ].join("|"),

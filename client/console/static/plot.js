@@ -41,7 +41,7 @@ function scaleOf({ range, log = false, whole = false }, mostTicks) {
  */
 export function axes(pen, width, height, x, y) {
   const [top, bottom] = [y.label ? 30 : 8, height - (x.label ? 42 : 22)];
-  const up = scaleOf(y, Math.max(3, Math.round((bottom - top) / 38)));
+  const up = scaleOf(y, Math.max(4, Math.round((bottom - top) / 38)));
   const widest = Math.max(22, ...up.ticks.map((tick) => pen.measureText(number(tick)).width));
   const [left, right] = [widest + 12, width - 14];
   const across = scaleOf(x, Math.max(2, Math.round((right - left) / 64)));

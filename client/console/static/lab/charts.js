@@ -1,18 +1,20 @@
 // A run's charts: one for each objective, size, diversity and the Pareto front, with others on top.
 
 import { Rows, element, fill, setText } from "../dom.js";
-import { number, title } from "../format.js";
+import { count, number, title } from "../format.js";
 import { axes, extent } from "../plot.js";
 import { Surface, disc, stroke, themed, trace } from "../surface.js";
 
 const MOST_POINTS = 400;
+const MOST_FRONTS = 30;
 const LOG_RATIO = 500; // values that span more are drawn on a logarithmic scale
+const ROUNDING = 1e-10; // there, anything less runs off the bottom, and does not squash the rest
 const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
 
 export const MOST_COMPARED = 5;
 export const seriesColour = (index) => `series-${index}`;
 
-/** A measure gives `{main, thin, far}` of a generation, which `names` names. */
+/** A measure gives a thick line, a thin one and the edge of a band: `{main, thin, far}`. */
 function objectiveMeasure({ name, maximise }) {
   return {
     heading: title(name),
@@ -25,13 +27,14 @@ function objectiveMeasure({ name, maximise }) {
 
 const SIZE = {
   heading: "Size",
-  names: { main: "best’s", thin: "mean", far: "largest" },
+  names: { main: "best", thin: "mean", far: "largest" },
+  bandFrom: "thin",
   of: ({ size, mean_size, max_size }) => ({ main: size, thin: mean_size, far: max_size }),
 };
-const DIVERSITY = { heading: "Diversity", names: { main: "" }, of: ({ diversity }) => ({ main: diversity }) };
+const DIVERSITY = { heading: "Diversity", names: { main: "this run" }, of: ({ diversity }) => ({ main: diversity }) };
 
-function thinned(generations) {
-  const stride = Math.ceil(generations.length / MOST_POINTS);
+function thinned(generations, most = MOST_POINTS) {
+  const stride = Math.ceil(generations.length / most);
   return generations.filter((_, at) => at % stride === 0 || at === generations.length - 1);
 }
 
@@ -47,19 +50,19 @@ class Chart {
   }
 
   /** Each of `series` is `{run, generations, colour}`; the first is the run that is open. */
-  update = ({ measure, series, isLarge }) => {
+  update = ({ measure, series, size = "small" }) => {
     Object.assign(this, { measure, series });
-    this.node.classList.toggle("large", Boolean(isLarge));
+    this.node.className = `card chart ${size}`;
     setText(this.heading, measure.heading);
     this.canvas.ariaLabel = `Chart: ${measure.heading}`;
     this.describe();
     this.surface.repaint();
   };
 
-  entry(colour, kind, text) {
+  entry(colour, kind, name, value) {
     const mark = element(`i.${kind}`);
     mark.style.color = `var(--${colour})`;
-    return element("span", {}, mark, text);
+    return element("span", {}, mark, element("span.muted", {}, name), element("b", {}, value));
   }
 }
 
@@ -92,7 +95,7 @@ class HistoryChart extends Chart {
       const generation = generations.at(this.#pointed ?? -1);
       const values = generation ? measure.of(generation) : {};
       const names = index ? { main: run.id } : measure.names;
-      return Object.entries(names).map(([kind, name]) => this.entry(colour, kind, `${name} ${number(values[kind])}`));
+      return Object.entries(names).map(([kind, name]) => this.entry(colour, kind, name, number(values[kind])));
     });
     fill(this.readout, entries);
     setText(this.remark, this.#pointed === null ? (measure.remark ?? "") : `generation ${this.#pointed}`);
@@ -105,19 +108,19 @@ class HistoryChart extends Chart {
         .filter(({ main }) => Number.isFinite(main))
         .map((row) => (index ? { x: row.x, main: row.main } : row)));
     const values = rows.flat().flatMap(({ main, thin, far }) => [main, thin, far]);
-    const [[low, high], [least]] = [extent(values), extent(values.filter((value) => value > 0))];
+    const [[low, high], [least]] = [extent(values), extent(values.filter((value) => value > ROUNDING))];
     const log = this.measure.mayBeLog && low >= 0 && least > 0 && high / least > LOG_RATIO;
     const planned = this.series.map(({ run }) => (run.state === "running" ? run.generations : 0));
     const x = { range: [0, Math.max(this.#last, ...planned)], whole: true };
     const { at, xAt, top, bottom } = axes(pen, width, height, x, { range: [log ? least : low, high], log });
     this.xAt = xAt;
     const line = (points, kind) =>
-      points.filter((row) => Number.isFinite(row[kind])).map((row) => at(row.x, log ? Math.max(least, row[kind]) : row[kind]));
+      points.filter((row) => Number.isFinite(row[kind])).map((row) => at(row.x, row[kind]));
 
     const colour = themed(this.series[0].colour);
     if (this.measure.names.far) {
       pen.beginPath();
-      trace(pen, [...line(rows[0], "main"), ...line(rows[0], "far").reverse()]);
+      trace(pen, [...line(rows[0], this.measure.bandFrom ?? "main"), ...line(rows[0], "far").reverse()]);
       [pen.fillStyle, pen.globalAlpha] = [colour, 0.13];
       pen.fill();
       pen.globalAlpha = 1;
@@ -134,26 +137,32 @@ class HistoryChart extends Chart {
   }
 }
 
-/** The last generation's front, over two of the objectives. */
+/** The last generation's front over two of the objectives, and faintly, some earlier ones. */
 class FrontChart extends Chart {
-  #pointsOf({ run, generations }) {
+  #pointsOf({ run, generations }, generation = generations.at(-1)) {
     const places = this.measure.pair.map((name) => run.objectives.findIndex((each) => each.name === name));
-    const front = places.includes(-1) ? [] : (generations.at(-1)?.front ?? []);
+    const front = places.includes(-1) ? [] : (generation?.front ?? []);
     return front.map((values) => places.map((place) => values[place])).sort(([a], [b]) => a - b);
   }
 
   describe() {
-    const entry = (each) => this.entry(each.colour, "dot", `${each.run.id}: ${this.#pointsOf(each).length}`);
+    setText(this.remark, "earlier ones are faint");
+    const entry = (each) => this.entry(each.colour, "dot", each.run.id, count(this.#pointsOf(each).length, "point"));
     fill(this.readout, this.series.filter((each) => this.#pointsOf(each).length).map(entry));
   }
 
   paint(pen, width, height) {
     const fronts = this.series.map((each) => this.#pointsOf(each));
+    const [open] = this.series;
+    const earlier = thinned(open.generations, MOST_FRONTS).flatMap((each) => this.#pointsOf(open, each));
     const [x, y] = this.measure.pair.map((name, axis) => ({
       label: title(name),
-      range: extent(fronts.flat().map((point) => point[axis])),
+      range: extent([...earlier, ...fronts.flat()].map((point) => point[axis])),
     }));
     const { at } = axes(pen, width, height, x, y);
+    pen.globalAlpha = 0.25;
+    for (const point of earlier) disc(pen, ...at(...point), 2.5, themed(open.colour));
+    pen.globalAlpha = 1;
     fronts.forEach((front, index) => {
       const [points, colour] = [front.map((point) => at(...point)), themed(this.series[index].colour)];
       if (this.series[index].run.objectives.length === 2) stroke(pen, [points], colour, 1, [2, 4]);
@@ -175,14 +184,14 @@ export class Charts {
   show(series) {
     const { objectives } = series[0].run;
     const charts = new Map();
-    const isLarge = objectives.length === 1;
+    const size = objectives.length === 1 ? "large" : "middling";
     for (const objective of objectives) {
       const alike = series.filter(({ run }) => run.objectives.some(({ name }) => name === objective.name));
-      charts.set(`objective ${objective.name}`, { measure: objectiveMeasure(objective), series: alike, isLarge });
+      charts.set(`objective ${objective.name}`, { measure: objectiveMeasure(objective), series: alike, size });
     }
     for (const { name } of objectives.slice(1)) {
       const measure = { heading: "Pareto front", pair: [objectives[0].name, name] };
-      charts.set(`front ${name}`, { measure, series, isLarge: objectives.length === 2 });
+      charts.set(`front ${name}`, { measure, series, size: objectives.length === 2 ? "large" : size });
     }
     charts.set("size", { measure: SIZE, series });
     charts.set("diversity", { measure: DIVERSITY, series });

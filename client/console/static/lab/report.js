@@ -49,7 +49,7 @@ export class Report {
     byId("run-state").dataset.state = stateOf(run);
     this.#showButtons(run);
     this.figures.show(new Map([
-      [`Best ${run.objectives[0].name.replaceAll("_", " ")}`, number(run.fitness)],
+      [`Champion’s ${run.objectives[0].name.replaceAll("_", " ")}`, number(run.fitness)],
       ["Generation", `${number(run.generation)} of ${number(run.generations)}`],
       ["Size", number(run.size)],
       ["Evaluations", number(run.evaluations)],

@@ -2,6 +2,7 @@
 
 import { ignoreBusError } from "../bus.js";
 import { attempt, byId, download, fill, setOptions, setText } from "../dom.js";
+import { count } from "../format.js";
 import { draftOf } from "../lab/setup.js";
 import { recall, remember } from "../memory.js";
 import { Editor } from "./editor.js";
@@ -32,7 +33,10 @@ export class PlayTab {
     byId("play-copy").onclick = () => act("play-copy", () => this.#copyBest());
     byId("play-tidy").onclick = () => act("play-tidy", async () => this.editor.replace(await this.#parsed()));
     byId("play-download").onclick = () => download(`${this.#subject.problem}.txt`, `${this.editor.text}\n`);
-    byId("play-subject").onchange = ({ target }) => this.#open(JSON.parse(target.value));
+    byId("play-subject").onchange = ({ target }) => {
+      this.#open(JSON.parse(target.value));
+      if (this.#subject.run && !this.editor.text) byId("play-copy").click();
+    };
     this.#open(this.#subject);
   }
 
@@ -71,12 +75,13 @@ export class PlayTab {
       ...runs.filter((run) => evolution.problemOf(run)?.demonstrates).map((run) => choice(run.problem, run.id)),
       current,
     ]);
+    setText(byId("play-trouble"), evolution.trouble);
     setOptions(byId("play-subject"), [...choices], current[0]);
   }
 
   #request() {
     const { problem, run } = this.#subject;
-    const about = this.evolution.runs.has(run) || (run && !this.evolution.problems.size) ? { run } : { problem, settings: draftOf(problem) };
+    const about = run ? { run } : { problem, settings: draftOf(problem) };
     return { ...about, program: this.editor.text };
   }
 
@@ -116,7 +121,9 @@ export class PlayTab {
     const fits = (run) => run?.problem.replace(/:.*/s, ":") === problem && run.generation !== null;
     const run = runs.get(id) ?? [chosen, ...runs.values()].find(fits);
     if (!run) throw new Error(`There is no run of ${problem} yet. Train one in the Lab.`);
+    const subject = this.#subject;
     const { program } = await this.evolution.call("best", { run: run.id });
+    if (subject !== this.#subject) return; // another was chosen meanwhile
     if (run.id !== id) this.#open({ problem: run.problem, run: run.id });
     this.editor.replace(program);
   }
@@ -131,19 +138,26 @@ export class PlayTab {
   async #run() {
     await this.#parsed();
     const request = { ...this.#request(), seed: byId("play-seed").valueAsNumber };
-    let page = await this.evolution.call("demonstrate", request);
+    const { frames, more } = await this.evolution.call("demonstrate", request);
     const signal = this.#takeStage();
-    this.stage.open(page.frames[0]);
-    this.stage.extend(page.frames.slice(1), !page.more);
+    this.stage.open(frames[0]);
+    this.stage.extend(frames.slice(1), !more);
     byId("stage-canvas").scrollIntoView({ block: "nearest" });
-    for (let start = page.frames.length; page.more; start += page.frames.length) {
-      if (start > MOST_FRAMES) {
-        this.stage.extend([], true);
-        throw new Error(`Only the first ${start.toLocaleString("en")} frames are shown.`);
-      }
-      page = await this.evolution.call("demonstrate", { ...request, start });
+    if (more) this.#fetchRest(request, frames.length, signal);
+  }
+
+  /** A long film comes in pages, while its beginning plays. */
+  async #fetchRest(request, start, signal) {
+    try {
+      if (start > MOST_FRAMES) throw new Error("it is too long");
+      const { frames, more } = await this.evolution.call("demonstrate", { ...request, start });
       if (signal.aborted) return;
-      this.stage.extend(page.frames, !page.more);
+      this.stage.extend(frames, !more);
+      if (more) this.#fetchRest(request, start + frames.length, signal);
+    } catch (error) {
+      if (signal.aborted) return;
+      this.stage.extend([], true);
+      setText(this.complaint, `Only the first ${count(start, "frame")} are shown: ${error.message}`);
     }
   }
 }

@@ -95,7 +95,8 @@ export class Painter {
       if (map) paintMap(ground, map, camera);
       this.#walls.draw(ground, width, height, view, (walls) => paintWalls(walls, plan, camera));
       for (const { name, x, y } of plan.places) {
-        label(ground, shortened(name, 30), at([x, y]), themed("muted"), 12, 400);
+        const [across, down] = at([x, y]);
+        label(ground, shortened(name, 30), [across, down + 15], themed("muted"), 12, 400);
       }
     });
     for (const { name, segment } of plan.doors) {
