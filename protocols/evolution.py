@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
+from evarium.protocols import soccer
 from evarium.protocols.declare import Done, Message, Protocol, Request
 
 EVOLUTION = Protocol("evolution", 1, "Evolves readable programs, and shows them at work.")
@@ -66,6 +67,8 @@ class Run(Message):
     seconds_left: float | None = None
     error: str | None = None
     """Why it failed."""
+    live: bool = False
+    """Its matches are played in the stadium."""
 
 
 class Runs(Message):
@@ -173,6 +176,11 @@ class Exported(Message):
     text: str
 
 
+class Coached(Message):
+    run: str
+    players: list[str]
+
+
 @EVOLUTION.verb("problems")
 class GetProblems(Request[Problems]):
     """What can be evolved, and with which settings."""
@@ -192,6 +200,8 @@ class Start(Request[Run]):
 
     problem: Name
     settings: dict[str, Any] = {}
+    live: bool = False
+    """Play a soccer run's matches in the stadium: the same run, hundreds of times slower."""
 
 
 @EVOLUTION.verb("list")
@@ -283,3 +293,24 @@ class Demonstrate(Request[Demonstration]):
     seed: Count = 0
     start: Count = 0
     """How many frames to leave out."""
+
+
+@EVOLUTION.verb("coach")
+class Coach(Request[Coached]):
+    """Hand a soccer run's best program to the player `squad`, or the players `SQUAD-N`."""
+
+    squad: soccer.AgentName
+    run: Name = ""
+    """By default, the newest soccer run."""
+
+
+@EVOLUTION.verb("stage")
+class Stage(Request[soccer.Match]):
+    """Have the stadium play a soccer run's best program; by default, the newest run's."""
+
+    run: Name = ""
+    opponent: soccer.Program = ""
+    """By default, the run's own."""
+    cycles: soccer.Cycles = 6000
+    seed: Count = 0
+    pace: soccer.Pace = 10.0

@@ -20,6 +20,8 @@ AgentName = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9_-]*$", max_length=64)
 Side = Annotated[int, Meta(ge=0, le=1, description="0 is left, 1 is right.")]
 Number = Annotated[int, Meta(ge=1, le=11)]
 Seed = Annotated[int, Meta(ge=0)]
+Cycles = Annotated[int, Meta(ge=2, le=100_000)]
+Pace = Annotated[float, Meta(ge=0, le=1000)]
 Count = Annotated[int, Meta(ge=0, le=2**31 - 1)]
 Program = Annotated[
     str, Meta(max_length=MAX_PROGRAM, description="A team's text, or a built-in team's name.")
@@ -192,10 +194,10 @@ class Play(Request[Match]):
 
     left: Team | None
     right: Team | None
-    cycles: Annotated[int, Meta(ge=2, le=100_000)] = 6000
+    cycles: Cycles = 6000
     players: Number = 11
     seed: Seed = 0
-    pace: Annotated[float, Meta(ge=0, le=1000)] = 10.0
+    pace: Pace = 10.0
     """Cycles a second. With 0, a cycle ends when all have answered, or after `patience` seconds."""
     patience: Annotated[float, Meta(gt=0, le=60)] = 1.0
     goal_limit: Count = 0

@@ -11,9 +11,11 @@ from evarium.agents.evolution.inquiries import Inquiries
 from evarium.agents.evolution.ledger import Ledger
 from evarium.agents.evolution.master import Master
 from evarium.agents.evolution.runner import Means
+from evarium.agents.evolution.touchline import Touchline
 from evarium.broker.home import home_folder
 from evarium.evolution.errors import BadInput
 from evarium.protocols import evolution as messages
+from evarium.protocols.soccer import Match
 
 
 def create(
@@ -38,14 +40,16 @@ def create(
     agent.task(master.take_up)
     _serve_runs(agent, master, ledger)
     _serve_inquiries(agent, inquiries)
-    add_chat(agent, master, ledger, inquiries)
+    touchline = Touchline(agent, ledger)
+    _serve_soccer(agent, touchline)
+    add_chat(agent, master, ledger, inquiries, touchline)
     return agent
 
 
 def _serve_runs(agent: Agent, master: Master, ledger: Ledger) -> None:
     @agent.on(messages.Start)
     async def start(request: messages.Start, _sender: str, owner: str) -> messages.Run:
-        return await master.start(request.problem, request.settings, owner)
+        return await master.start(request.problem, request.settings, owner, live=request.live)
 
     @agent.on(messages.Cancel)
     async def cancel(request: messages.Cancel, _sender: str, owner: str) -> messages.Run:
@@ -105,3 +109,13 @@ def _serve_inquiries(agent: Agent, inquiries: Inquiries) -> None:
         request: messages.Demonstrate, _sender: str, owner: str
     ) -> messages.Demonstration:
         return await inquiries.demonstrate(request, owner)
+
+
+def _serve_soccer(agent: Agent, touchline: Touchline) -> None:
+    @agent.on(messages.Coach)
+    async def coach(request: messages.Coach, _sender: str, owner: str) -> messages.Coached:
+        return await touchline.coach(request, owner)
+
+    @agent.on(messages.Stage)
+    async def stage(request: messages.Stage, _sender: str, owner: str) -> Match:
+        return await touchline.stage(request, owner)

@@ -8,8 +8,9 @@ from evarium.agents.evolution.entry import Entry
 from evarium.agents.evolution.inquiries import Inquiries
 from evarium.agents.evolution.ledger import Ledger
 from evarium.agents.evolution.master import Master
+from evarium.agents.evolution.touchline import Touchline
 from evarium.evolution.problems import PROBLEMS
-from evarium.protocols.evolution import Run
+from evarium.protocols.evolution import Coach, Run, Stage
 
 _LISTED = 5
 _RUN_ID = re.compile(r"\b[a-z][\w-]*-\d+\b", re.IGNORECASE)
@@ -17,7 +18,9 @@ _SETTING = re.compile(r"(\w+)=([^\s,]+(?:,\S+)?)")
 _GENERATIONS = re.compile(r"\b(\d{1,9}) (more )?generations?\b", re.IGNORECASE)
 
 
-def add_chat(agent: Agent, master: Master, ledger: Ledger, inquiries: Inquiries) -> None:
+def add_chat(
+    agent: Agent, master: Master, ledger: Ledger, inquiries: Inquiries, touchline: Touchline
+) -> None:
     intents = agent.chat(Intents("I evolve readable programs."))
 
     async def owner_of(sender: str) -> str:
@@ -73,6 +76,20 @@ def add_chat(agent: Agent, master: Master, ledger: Ledger, inquiries: Inquiries)
         run = await master.resume(entry.run.id, goal, await owner_of(sender))
         agent.spawn(report_end(entry, sender))
         return _described(run)
+
+    @intents.answer("stage the champion", r"^\W*(please )?stage\b")
+    async def stage(text: str, sender: str) -> str:
+        run = named[0].lower() if (named := _RUN_ID.search(text)) else ""
+        opponent = re.search(r"\b(?:against|versus|vs?) (?:the )?(\w+)", text.lower())
+        order = Stage(run, opponent[1] if opponent else "")
+        match = await touchline.stage(order, await owner_of(sender))
+        return f"The stadium has {' against '.join(match.teams)} as {match.id}."
+
+    @intents.answer("coach player-left", r"^\W*(please )?coach (?P<squad>[a-z0-9][\w-]{0,60})")
+    async def coach(text: str, sender: str, squad: str) -> str:
+        run = named[0].lower() if (named := _RUN_ID.search(text.partition(squad)[2])) else ""
+        coached = await touchline.coach(Coach(squad.lower(), run), await owner_of(sender))
+        return f"The best of {coached.run} now guides {', '.join(coached.players)}."
 
     @intents.answer("best", r"\b(best|champion|winner)\b")
     async def best(text: str, sender: str) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import secrets
 import time
 from collections import Counter
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from typing import Any
 import structlog
 
 from evarium.agents import Agent, BusError, Message, Refused
-from evarium.agents.evolution import guests, runner
+from evarium.agents.evolution import guests, runner, touchline
 from evarium.agents.evolution.children import Child, ChildEnded, child
 from evarium.agents.evolution.entry import Entry
 from evarium.agents.evolution.inquiries import Inquiries
@@ -67,7 +68,11 @@ class Master:
                 await self._change(turn.entry, "waiting", "taken up after a restart")
         self._call_next()
 
-    async def start(self, problem: str, settings: dict[str, Any], owner: str) -> messages.Run:
+    async def start(
+        self, problem: str, settings: dict[str, Any], owner: str, *, live: bool = False
+    ) -> messages.Run:
+        if live:
+            touchline.check_live(problem, owner)
         checked = await self._inquiries.check(problem, settings, owner)
         async with self._admitting:
             self._check_room(owner)
@@ -75,6 +80,7 @@ class Master:
             if owner != OPERATOR and kept >= guests.KEPT_RUNS:
                 raise Refused(f"a guest may keep {guests.KEPT_RUNS} runs; delete one first")
             entry = await self._ledger.add(problem, checked, owner)
+            entry.run.live = live
             return await self._put_in_line(entry, f"started by {owner}")
 
     async def resume(self, run: str, generations: int | None, owner: str) -> messages.Run:
@@ -178,7 +184,10 @@ class Master:
     async def _run_child(self, turn: _Turn) -> runner.Ended:
         run = turn.entry.run
         async with child(runner.__name__, for_guest=run.owner != OPERATOR) as process:
-            process.send(runner.Order(str(turn.entry.folder), run.generations, self._means))
+            bus_name = f"{self._agent.name[:40]}-{secrets.token_hex(3)}" if run.live else ""
+            process.send(
+                runner.Order(str(turn.entry.folder), run.generations, self._means, bus_name)
+            )
             stopper = self._agent.spawn(self._stop_when_due(turn, process))
             try:
                 return await self._follow(turn.entry, process)

@@ -12,6 +12,7 @@ import msgspec
 
 from evarium.agents.evolution.children import attach, explain
 from evarium.evolution.errors import Cancelled
+from evarium.evolution.executors import Executor
 from evarium.evolution.records import Generation, Result
 from evarium.evolution.store import Store
 
@@ -25,6 +26,7 @@ class Order(msgspec.Struct):
     folder: str
     generations: int
     means: Means
+    bus_name: str = ""  # under which it has its matches played in the stadium
 
 
 class Scored(msgspec.Struct, tag=True):
@@ -73,15 +75,22 @@ def _carry_out(order: Order, send: Callable[[object], None], cancel: threading.E
         statistics = {k: v for k, v in record.statistics.items() if math.isfinite(v)}
         send(Scored(msgspec.structs.replace(record, program="", statistics=statistics), best))
 
-    with connected(None if problem.in_process else order.means.scheduler) as executor:
+    is_local = problem.in_process or order.bus_name
+    with connected(None if is_local else order.means.scheduler) as cluster:
         return resume(
             store.folder,
             generations=order.generations,
             workers=order.means.workers,
-            executor=executor,
+            executor=_stadium(order.bus_name, problem) if order.bus_name else cluster,
             on_generation=tell,
             cancel=cancel,
         )
+
+
+def _stadium(bus_name: str, problem: object) -> Executor:
+    from evarium.agents.evolution.stadium_executor import StadiumExecutor
+
+    return StadiumExecutor(bus_name, problem)
 
 
 def _wait_until_free(folder: Path) -> None:
