@@ -25,6 +25,15 @@ x-health: &health
   retries: 3
   start_period: 60s
 
+x-soccer: &soccer
+  <<: *agent
+  profiles: [soccer]
+  mem_limit: 2g
+
+x-team-health: &team-health
+  <<: *health
+  start_period: 180s # a first start compiles the player
+
 x-cluster: &cluster
   <<: *service
   profiles: [cluster]
@@ -57,6 +66,9 @@ services:
       - mapper
       - evolution
       - console
+      - stadium
+      - player-left
+      - player-right
     volumes:
       - broker-state:/state
       - directory-invite:/invites/directory
@@ -65,6 +77,9 @@ services:
       - mapper-invite:/invites/mapper
       - evolution-invite:/invites/evolution
       - console-invite:/invites/console
+      - stadium-invite:/invites/stadium
+      - team-left-invite:/invites/player-left
+      - team-right-invite:/invites/player-right
 
   broker:
     <<: *service
@@ -153,6 +168,31 @@ services:
       <<: *health
       test: [CMD, evarium, ping, console]
 
+  # The profile `soccer`. A team is eleven processes, forked from one.
+  stadium:
+    <<: *soccer
+    command: [agent, stadium]
+    volumes: [stadium-invite:/invite:ro]
+    healthcheck:
+      <<: *health
+      test: [CMD, evarium, ping, stadium]
+
+  team-left:
+    <<: *soccer
+    command: [squad, player-left, "--team=${EVARIUM_LEFT:-champion}"]
+    volumes: [team-left-invite:/invite:ro]
+    healthcheck:
+      <<: *team-health
+      test: [CMD, evarium, ping, player-left-11]
+
+  team-right:
+    <<: *soccer
+    command: [squad, player-right, "--team=${EVARIUM_RIGHT:-scripted}"]
+    volumes: [team-right-invite:/invite:ro]
+    healthcheck:
+      <<: *team-health
+      test: [CMD, evarium, ping, player-right-11]
+
 networks:
   # Dask runs whatever it is sent, so nothing but the evolution master can reach it.
   cluster:
@@ -169,3 +209,6 @@ volumes:
   mapper-invite:
   evolution-invite:
   evolution-state:
+  stadium-invite:
+  team-left-invite:
+  team-right-invite:

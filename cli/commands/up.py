@@ -18,7 +18,7 @@ from evarium.cli.output import note, print_text
 from evarium.protocols.console import GetLink
 from evarium.protocols.envelope import BROKER
 
-_KINDS = ("directory", "world", "renderer", "mapper", "evolution", "console")
+_KINDS = ("directory", "world", "renderer", "mapper", "evolution", "stadium", "console")
 
 
 def command(
