@@ -52,6 +52,9 @@ class Desk:
         if self._mapper_met:
             self.map.open(self._mapper_met)
             self._mapper_met = None
+        if (refusal := visit.chart.refusal) and not self.map.is_open:
+            visit.tell(f"No route: {refusal}")
+            visit.start(visit.chart.forget_route)
         for switch in self._switches():
             if switch.letter in events.letters:
                 switch.flip()
@@ -127,7 +130,7 @@ class Desk:
 
     def _hint(self, site: Site | None, moment: Moment) -> str:
         visit = self._visit
-        legs, route, refusal = visit.legs, visit.chart.route, visit.chart.refusal
+        legs, route = visit.legs, visit.chart.route
         if visit.trouble:
             return ""
         if self.eyes.is_riding:
@@ -142,9 +145,6 @@ class Desk:
             return "Keeping you clear of an obstacle."
         if route and not self.map.is_open:
             return f"Space walks the route: {route.metres:.1f} m."
-        if refusal and not self.map.is_open:
-            visit.tell(f"No route: {refusal}")
-            visit.start(visit.chart.forget_route)
         if time.monotonic() < self._welcome_until:
             return "W A S D walks. Drag to look. Click an avatar to meet it."
         return ""

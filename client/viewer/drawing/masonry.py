@@ -53,7 +53,7 @@ def build_doors(doors: list[Door], closed: Collection[str], origin: Floats) -> A
 
 def _walls(spans: Floats) -> Array:
     if len(spans) > _MOST_COPED_WALLS:
-        return _boxes(spans, 0.04, 0, WALL_HEIGHT, _SANDSTONE, blocks=1, has_ends=False)
+        return _boxes(spans, 0.04, 0, WALL_HEIGHT, _SANDSTONE, blocks=1)
     shoulder = WALL_HEIGHT - _COPING_HEIGHT
     coping = _boxes(spans, 0.075, shoulder, WALL_HEIGHT, _COPING)
     return np.concatenate([coping, _boxes(spans, 0.05, 0, shoulder + 0.01, _SANDSTONE, blocks=1)])
@@ -72,19 +72,13 @@ def _mesh(triangles: Floats) -> Array:
     # Files wind their faces either way, so light both sides alike, and each axis differently.
     normals *= np.where(normals @ SUN < 0, -1, 1)[:, None]
     light = 0.62 + np.abs(normals) @ (0.3, 0.12, 0.42)
-    vertices = _painted(triangles, normals, _PLASTER)
+    vertices = _painted(triangles, normals, _PLASTER, blocks=0.7)
     vertices[:, :, 3:6] = (np.minimum(light, 1.05)[:, None] * _PLASTER)[:, None]
     return vertices.reshape(-1, 8)
 
 
 def _boxes(
-    spans: Floats,
-    half: float,
-    bottom: float,
-    top: float,
-    colour: Colour,
-    blocks: float = 0,
-    has_ends: bool = True,
+    spans: Floats, half: float, bottom: float, top: float, colour: Colour, blocks: float = 0
 ) -> Array:
     """A box round each span, reaching `half` beyond it on every side."""
     along = _directions(spans) * half
@@ -95,23 +89,23 @@ def _boxes(
     def at(corner: int, height: float) -> Floats:
         return np.column_stack([rim[corner % 4], np.full(len(spans), height)])
 
-    sides = range(4) if has_ends else (0, 2)
-    faces = [[at(i, bottom), at(i + 1, bottom), at(i + 1, top), at(i, top)] for i in sides]
+    faces = [[at(i, bottom), at(i + 1, bottom), at(i + 1, top), at(i, top)] for i in range(4)]
     faces.append([at(i, top) for i in range(4)])
+    if bottom:
+        faces.append([at(-i, bottom) for i in range(4)])
     quads = np.concatenate([np.stack(face, axis=1) for face in faces])
     normals = _normals(quads)
-    vertices = _painted(quads, normals, colour)
-    tangents = normals[:, None, 1::-1] * (-1, 1)
-    vertices[:, :, 6] = (quads[:, :, :2] * tangents).sum(axis=2)
-    vertices[:, :, 7] = blocks * (normals[:, 2:] < 0.5)
-    return vertices[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 8)
+    return _painted(quads, normals, colour, blocks)[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 8)
 
 
-def _painted(faces: Floats, normals: Floats, colour: Colour) -> Array:
+def _painted(faces: Floats, normals: Floats, colour: Colour, blocks: float = 0) -> Array:
     sunniness = np.clip(0.38 + 0.85 * normals @ SUN, 0, 1)[:, None]
     vertices = np.zeros((*faces.shape[:2], 8), np.float32)
     vertices[:, :, :3] = faces
     vertices[:, :, 3:6] = ((_SHADED + (_SUNLIT - _SHADED) * sunniness) * colour)[:, None]
+    tangents = normals[:, None, 1::-1] * (-1, 1)
+    vertices[:, :, 6] = (faces[:, :, :2] * tangents).sum(axis=2)
+    vertices[:, :, 7] = blocks * (np.abs(normals[:, 2:]) < 0.3)
     return vertices
 
 

@@ -45,6 +45,7 @@ class Scene:
         self._rectangles = Batch(SQUARE, [2], instance_layout=[4])
         self._spots = Batch(SQUARE, [2], instance_layout=[4, 4])
         self._shadows = Shadows()
+        self._fineness = 3 if GL.glGetIntegerv(GL.GL_SAMPLES) else 1  # smooth edges mean a GPU
         self._figures: dict[tuple[str, int], Batch] = {}
         self._patches: dict[Patch, Batch] = {}  # the least recently drawn first
         self._doors: tuple[Site, frozenset[str], Batch] | None = None
@@ -101,7 +102,7 @@ class Scene:
         groups: dict[tuple[str, int], list[tuple[float, ...]]] = defaultdict(list)
         for i in shown:
             name, look = moment.names[i], moment.looks[i]
-            sides = next(sides for least, sides in _DETAIL if widths[i] >= least)
+            sides = next(sides for least, sides in _DETAIL if widths[i] * self._fineness >= least)
             groups[outfit_of(look), sides].append((*poses[i], *colour_of(name, look)))
         for model, instances in groups.items():
             if model not in self._figures:
