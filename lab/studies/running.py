@@ -134,7 +134,12 @@ def _await_all(
     on_progress: Callable[[Progress], object] | None,
     cancel: Cancel | None,
 ) -> None:
-    pending = {pool.submit(_do, index, job): job for index, job in enumerate(jobs)}
+    # Workers inherit the mask, and so are deaf to Ctrl-C even as they start. They get a cancel.
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        pending = {pool.submit(_do, index, job): job for index, job in enumerate(jobs)}
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     while pending:
         done, _ = concurrent.futures.wait(pending, CANCEL_POLL_SECONDS)
         shared.stop.value = bool(cancel and cancel.is_set())
@@ -158,7 +163,6 @@ _shared: _Shared
 def _start(shared: _Shared) -> None:
     global _shared
     _shared = shared
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the study passes a Ctrl-C on, as a cancel
     start_worker()
 
 

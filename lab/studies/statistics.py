@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+import scipy  # which loads `stats` on first use, so a study's workers never do
 
 CONFIDENCE = 0.95
 
@@ -31,14 +31,16 @@ def mean(sample: Sequence[float]) -> Estimate:
     centre = float(np.mean(sample))
     if len(sample) < 2:
         return Estimate(centre, None, None)
-    margin = float(stats.t.ppf((1 + CONFIDENCE) / 2, len(sample) - 1) * stats.sem(sample))
+    margin = float(
+        scipy.stats.t.ppf((1 + CONFIDENCE) / 2, len(sample) - 1) * scipy.stats.sem(sample)
+    )
     return Estimate(centre, centre - margin, centre + margin)
 
 
 def median(sample: Sequence[float]) -> Estimate:
     """With the interval from order statistics, which assumes no distribution and needs 6 runs."""
     ordered = sorted(sample)
-    rank = int(stats.binom.ppf((1 - CONFIDENCE) / 2, len(ordered), 0.5))
+    rank = int(scipy.stats.binom.ppf((1 - CONFIDENCE) / 2, len(ordered), 0.5))
     centre = float(np.median(ordered))
     if rank == 0:
         return Estimate(centre, None, None)
@@ -47,7 +49,7 @@ def median(sample: Sequence[float]) -> Estimate:
 
 def proportion(successes: int, trials: int) -> Estimate:
     """With Wilson's interval."""
-    low, high = stats.binomtest(successes, trials).proportion_ci(CONFIDENCE, "wilson")
+    low, high = scipy.stats.binomtest(successes, trials).proportion_ci(CONFIDENCE, "wilson")
     return Estimate(successes / trials, float(low), float(high))
 
 
@@ -58,7 +60,7 @@ def rank_tests(samples: Mapping[str, Sequence[float]]) -> list[RankTest]:
         if len({*ours, *theirs}) == 1:
             tests.append(RankTest(first, second, 1.0, 1.0, 0.5))
             continue
-        u, p = map(float, stats.mannwhitneyu(ours, theirs, alternative="two-sided"))
+        u, p = map(float, scipy.stats.mannwhitneyu(ours, theirs, alternative="two-sided"))
         tests.append(RankTest(first, second, p, p, u / (len(ours) * len(theirs))))
     corrected = holm([test.p for test in tests])
     return [test._replace(corrected_p=p) for test, p in zip(tests, corrected, strict=True)]

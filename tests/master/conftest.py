@@ -1,3 +1,6 @@
+import contextlib
+
+import psutil
 import pytest
 
 from evarium.agents.testing import PATIENCE, eventually
@@ -7,8 +10,8 @@ from evarium.protocols import evolution
 class Visitor:
     """Speaks to the master through the public protocol."""
 
-    # It never ends by itself, and costs little while a test waits.
-    ENDLESS = {"generations": 2000, "population": 2000, "stop_when_solved": False}
+    # It outlasts any test.
+    ENDLESS = {"generations": 2000, "population": 500, "stop_when_solved": False}
 
     def __init__(self, agent):
         self.agent = agent
@@ -28,6 +31,15 @@ class Visitor:
             return condition(status) and status
 
         return await eventually(status_if_so)
+
+    @staticmethod
+    def children(kind):
+        """The clerks or the runners of a master that runs in the test's process."""
+        found = []
+        for child in psutil.Process().children():
+            with contextlib.suppress(psutil.NoSuchProcess):
+                found += [child] * (f"evolution.{kind} " in " ".join(child.cmdline()))
+        return found
 
     async def until_stopped(self, run):
         return await self.until(run, lambda status: status.state not in ("waiting", "running"))

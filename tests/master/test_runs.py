@@ -123,7 +123,7 @@ async def test_it_answers_while_its_runner_is_stuck_and_reports_the_runners_deat
     visitor = await visit()
     run = await visitor.start_endless()
     await visitor.until(run, lambda status: status.generation is not None)
-    (runner,) = (each for each in psutil.Process().children() if "runner" in each.cmdline()[-1])
+    (runner,) = visitor.children("runner")
     assert runner.nice() == min(19, os.nice(0) + 5)
     runner.suspend()
     await visitor.ask(core.Ping())
