@@ -1,0 +1,55 @@
+"""Soccer's targets: `python benchmarks/soccer.py [speed] [strength] [experiment]`.
+
+Speed is counted in CPU time, so a busy machine matters little. The baseline is rcssserver 19 in
+synchronous mode, which spends a CPU-second on about 900 cycles, not counting its players.
+"""
+
+import sys
+import time
+from statistics import median
+
+from evarium.evolution.experiment import Experiment
+from evarium.evolution.run import evolve
+from evarium.lab.soccer.series import Series
+
+SERVER_CYCLES_PER_SECOND = 900
+UNSEEN_SEED = 2002  # no team was evolved, tuned or chosen with it
+
+
+def series(left: str, right: str, seed: int = UNSEEN_SEED) -> Series:
+    return Series((left, right), (left, right), seed=seed)
+
+
+def speed() -> None:
+    """Full matches, 11 v 11. Steps in which the clock stands are played, but not counted."""
+    tallies = [series("champion", "champion", seed).play(4) for seed in range(5)]
+    rates = sorted(tally.cycles / tally.cpu_seconds for tally in tallies)
+    print(
+        f"{median(rates):,.0f} cycles a CPU-second ({rates[0]:,.0f} to {rates[-1]:,.0f}), "
+        f"{median(rates) / SERVER_CYCLES_PER_SECOND:.0f} times rcssserver; target 25,000"
+    )
+
+
+def strength() -> None:
+    for left, right in (("champion", "chasers"), ("champion", "scripted"), ("scripted", "chasers")):
+        tally = series(left, right).play(200)
+        print(
+            f"{left} v {right}: won {tally.wins}, drew {tally.draws}, lost {tally.losses}; "
+            f"goals {tally.goals[0]} : {tally.goals[1]}"
+        )
+
+
+def experiment() -> None:
+    """The defaults of `evolve soccer` are the first experiment of the thesis."""
+    start = time.monotonic()
+    result = evolve(Experiment("soccer", {"seed": 1}), workers=2)
+    print(
+        f"{result.generations} generations in {result.cpu_seconds:.0f} CPU-seconds and "
+        f"{time.monotonic() - start:.0f} s on two workers; target 600 s"
+    )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (speed, strength, experiment)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()
