@@ -17,6 +17,8 @@ from evarium.sim_bridge.soccer.player.team import Team, network_team
 BUILT_IN = ("chasers", "scripted", "champion")
 # The network fixes the sign of each link, so a weight is a magnitude.
 WEIGHTS = tuple(Weight(f"{link.behaviour.name}.{link.sensor.name}", 0.0, 2.0) for link in LINKS)
+FORMAT_VERSION = 1  # also of a text that states none
+_VERSION = re.compile(r"^[;#] *team format (\d+)", re.MULTILINE | re.IGNORECASE)
 _A_WEIGHT = re.compile(r"^[^;#(=\n]*=", re.MULTILINE)
 
 
@@ -24,6 +26,9 @@ def parse_team(text: str) -> Team:
     """From a built-in team's name, or a team's text. It opens no file of the user's."""
     if text in BUILT_IN:
         text = builtin_text(text)
+    if (stated := _VERSION.search(text)) and stated[1] != str(FORMAT_VERSION):
+        complaint = f"this Evarium reads team format {FORMAT_VERSION}, not {stated[1][:10]}"
+        raise ProgramError.at(text, stated.start(1), complaint)
     if _A_WEIGHT.search(text):
         return network_team(parse_weights(text, WEIGHTS))
     return assemble(tree_text.parse(text, Dag(SOCCER)))
