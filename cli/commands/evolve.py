@@ -1,8 +1,9 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
+from evarium.cli.assignments import SetOption, parse_assignments
 from evarium.cli.evolving import (
     Progress,
     SchedulerOption,
@@ -10,7 +11,7 @@ from evarium.cli.evolving import (
     cancel_on_signals,
     print_result,
 )
-from evarium.cli.output import JsonOption, fail, note
+from evarium.cli.output import JsonOption, note
 
 RUNS = Path("runs")
 
@@ -21,9 +22,7 @@ def command(
     ],
     generations: Annotated[int | None, typer.Option(min=0, help="Generations to breed.")] = None,
     population: Annotated[int | None, typer.Option(min=2, help="Individuals kept.")] = None,
-    assignments: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any other setting.")
-    ] = None,
+    assignments: SetOption = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Seed of every random draw.")] = None,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
@@ -39,7 +38,7 @@ def command(
     from evarium.evolution.store import new_folder
 
     options = {"generations": generations, "population": population, "seed": seed}
-    values = _parse(assignments or []) | {k: v for k, v in options.items() if v is not None}
+    values = parse_assignments(assignments) | {k: v for k, v in options.items() if v is not None}
     if problem.lower().endswith(".toml"):
         from evarium.cli.studying import run_and_report
         from evarium.lab.studies import load_study
@@ -66,13 +65,3 @@ def command(
             cancel=cancel,
         )
     print_result(result, json=json)
-
-
-def _parse(assignments: list[str]) -> dict[str, Any]:
-    values = {}
-    for assignment in assignments:
-        key, equals, value = assignment.partition("=")
-        if not equals:
-            fail(f"--set {assignment}: expected KEY=VALUE", status=2)
-        values[key.strip().replace("-", "_")] = value.strip()
-    return values

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from evarium.cli.assignments import SetOption, parse_assignments
 from evarium.cli.evolving import SchedulerOption, WorkersOption, cancel_on_signals
 from evarium.cli.output import JsonOption, fail, print_json, print_table, print_text
 
@@ -20,6 +21,7 @@ def command(
     generations: Annotated[
         int | None, typer.Option(min=1, help="Fewer than published, for a quick look.")
     ] = None,
+    assignments: SetOption = None,
     workers: WorkersOption = None,
     scheduler: SchedulerOption = None,
     out: Annotated[
@@ -36,9 +38,8 @@ def command(
         _list(json=json)
         return
     reproduction, out = find_reproduction(name), out or Path("runs", name)
-    study = studies.load_study(
-        reproduction.study, {"generations": generations} if generations else {}
-    )
+    changes = parse_assignments(assignments) | ({"generations": generations} if generations else {})
+    study = studies.load_study(reproduction.study, changes)
     study = replace(study, seeds=range(seed, seed + (seeds or len(study.seeds))))
     with cancel_on_signals() as cancel, StudyProgress() as progress:
         outcome = studies.run_study(
@@ -55,6 +56,8 @@ def command(
     caveat = reproduction.caveat
     if generations:
         caveat += f" These runs had {generations} generations, so the verdicts mean little."
+    if assignments:
+        caveat += f" Set for these runs: {', '.join(assignments)}."
     if json:
         about = {"name": name, "title": reproduction.title, "caveat": caveat, "study": str(out)}
         rows = [checking.row(claim) for claim in claims]
