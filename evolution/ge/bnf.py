@@ -16,11 +16,12 @@ MOST_ALTERNATIVES = 200_000
 MOST_CHARACTERS = 2**23
 
 _HEAD = re.compile(r"\s*(<[^<>|]+>)\s*::=")
+_MISTYPED_HEAD = re.compile(r"\s*<[^<>|]+>\s*(:=|::)\s")
 _PIECE = re.compile(
     r"""(?P<quoted>"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+')
       | (?P<comment>\#.*)
       | (?P<bar>\|)
-      | (?P<rule><[^<>|"'\#]++>)
+      | (?P<rule><[^<>|"'\#]{1,200}+>)
       | (?P<text>\\[|<>\#"']|[^"'\#|<\\]+|.)""",
     re.VERBOSE,
 )
@@ -71,7 +72,7 @@ def _definitions(text: str) -> dict[str, _Definition]:
             current = definitions[name] = _Definition(name, number, [])
         pieces = _pieces(line, number)
         stray_head = any(piece.kind == "text" and "::=" in piece.text for piece in pieces)
-        if stray_head or (pieces and (current is None or re.match(r"\s*<[^<>]+>\s*:+=?\s", line))):
+        if stray_head or (pieces and not head and (current is None or _MISTYPED_HEAD.match(line))):
             raise GrammarError(number, "a rule begins its line, as in <name> ::= a | b")
         if current and pieces:
             current.pieces.extend([*pieces, _Piece("text", " ", number)])

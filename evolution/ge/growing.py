@@ -1,5 +1,6 @@
 """Grammar-aware initialisation: codons that are sure to map, to a tree of a chosen depth."""
 
+from functools import cache
 from random import Random
 
 from evarium.evolution.ge.grammar import Grammar, rules_in
@@ -15,6 +16,7 @@ class Grower:
             [1 + max((grammar.least_depth[part] for part in parts), default=0) for parts in options]
             for options in self._parts
         ]
+        self._options = cache(self._find_options)
         # For each depth, the rules that have a tree of exactly that depth.
         self._exactly: list[set[int]] = [set()]
         for depth in range(1, deepest + 1):
@@ -42,7 +44,7 @@ class Grower:
             pending += [(part, depth - 1, place == longest) for place, part in reversed(parts)]
         return tuple(codons)
 
-    def _options(self, rule: int, depth: int, exact: bool) -> list[int]:
+    def _find_options(self, rule: int, depth: int, exact: bool) -> list[int]:
         fitting = [choice for choice, least in enumerate(self._least_depth[rule]) if least <= depth]
         if not exact or depth == 1:
             return fitting

@@ -33,11 +33,13 @@ _GAMES_PER_TASK = 50
 
 _RICH = {
     "algorithm": "generational",
-    "population": 60,
-    "generations": 30,
+    "population": 150,
+    "generations": 25,
     "trials": 3,
     "elitism": 0.1,
     "tournament_size": 4,
+    "parsimony": "fixed",
+    "parsimony_weight": 30.0,  # points for each codon
     "codons": 120,
     "mutation": 0.005,
     "subtree_mutation": 0.6,
@@ -51,6 +53,7 @@ _THESIS = {
     "elitism": 0.05,
     "tournament_size": 2,
     "duplicates": True,
+    "parsimony": "none",
     "codons": 100,
     "initialisation": "random",
     "mutation": 0.1,
@@ -90,9 +93,7 @@ class Pacman(GrammarProblem[Bot]):
         self.grammar = read_grammar(_grammar_text(settings.grammar))
         self.objectives = _objectives(settings)
         self._mazes = _checked_mazes(settings.mazes)
-        own = _THESIS if settings.grammar in GRAMMARS[1:] else _RICH
-        is_pareto = len(self.objectives) > 1 and not settings.weights
-        self.defaults = {**own, "algorithm": "nsga2"} if is_pareto else own
+        self.defaults = _defaults(settings)
 
     @cached_property
     def arena(self) -> "Arena":
@@ -170,6 +171,15 @@ class Pacman(GrammarProblem[Bot]):
         while not game.over:
             game.step(game.decide())
             yield frames.frame(game)
+
+
+def _defaults(settings: PacmanSettings) -> dict[str, Any]:
+    defaults = dict(_THESIS if settings.grammar in GRAMMARS[1:] else _RICH)
+    if settings.objectives != ("score",) or settings.weights:
+        defaults["parsimony"] = "none"  # its weight is in points
+    if len(settings.objectives) > 1 and not settings.weights:
+        defaults["algorithm"] = "nsga2"
+    return defaults
 
 
 def _grammar_text(grammar: str) -> str:

@@ -25,9 +25,12 @@ def read_nodes(name: str, text: str) -> Layout:
     rows = sorted(_numbers(number, words, 9) for number, words in body)
     if len(rows) != nodes or any(row[0] != node for node, row in enumerate(rows)):
         raise PacmanError(f"the header promises nodes 0 to {nodes - 1}, each on one row")
+    points = [(row[1], row[2]) for row in rows]
+    if 0 <= lair < nodes and 0 <= ghost_start < nodes:  # the files put it off centre
+        points[lair] = points[ghost_start][0], points[lair][1]
     return Layout(
         name,
-        points=[(row[1], row[2]) for row in rows],
+        points,
         neighbours=[row[3:7] for row in rows],
         pills=_nodes_by_number(rows, _PILL, pills),
         power_pills=_nodes_by_number(rows, _POWER_PILL, power_pills),

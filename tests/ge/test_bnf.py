@@ -26,6 +26,10 @@ def test_rules_span_lines_and_keep_inner_spaces():
     assert alternatives(SUMS) == [[(0, " + ", 1), (1,)], [("0",), ("1",), ("2",)]]
 
 
+def test_a_colon_after_a_rule_is_text():
+    assert alternatives("<pair> ::= <key>: <key>\n<key> ::= k")[0] == [(1, ": ", 1)]
+
+
 @pytest.mark.parametrize(
     "saved",
     [

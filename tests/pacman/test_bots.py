@@ -81,6 +81,7 @@ def test_a_mistake_gives_line_and_column(text, place, words):
         ("if (X < 5) { moveUp } else { if (X >= 5) { moveUp } }", "moveUp"),
         ("if (X < 5 and X > 9) { moveUp } else { moveLeft }", "moveLeft"),
         ("if (X < 5 or X == 2) { moveUp }", "if (X < 5) { moveUp }"),
+        ("if (X > 4 and X > 5) { moveUp }", "if (X > 5) { moveUp }"),
         ("if (getNumberOfActivePowerPills >= 5) { moveUp }", "keepGoing"),
         ("if (X != X) { moveUp } else { attackHL }", "attackHL"),
     ],

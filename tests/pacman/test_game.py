@@ -141,7 +141,14 @@ bots = [f"if ({asks_all}) {{}} else {{ StarterPacMan }}", "?PH?BFEEWEH", *ACTION
 for number, text in enumerate(bots):
     for team in Team:
         Arena(mazes, team, (number + team) % 2).play(read_bot(text), [number])
+
+broken = read_bot("moveUp")
+broken.instructions[0] = broken.instructions[0]._replace(then=1)
+try:
+    Arena(mazes).play(broken, [0])
+except IndexError:
+    print("checked")
 """
     checked = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0"}
     done = subprocess.run([sys.executable, "-c", script], env=checked, capture_output=True)
-    assert done.returncode == 0, done.stderr.decode()[-2000:]
+    assert done.stdout.strip() == b"checked", done.stderr.decode()[-2000:]

@@ -83,6 +83,10 @@ class _Pruner:
             return second
         if isinstance(second[0], bool):
             return first if second[0] is neutral else (not neutral, known, known)
+        if isinstance(first[0], Comparison) and isinstance(second[0], Comparison):
+            alone: Any = self._comparison(second[0], known)
+            if self._comparison(first[0], alone[goes_on])[0] is neutral:  # as in `x > 4 and x > 5`
+                return alone
         joined = self._make(Connective, condition.is_and, first[0], second[0])
         either_way = {
             operand: values | second[settled][operand]
