@@ -1,6 +1,6 @@
 """The figures of docs/navigation.md.
 
-    python benchmarks/navigation.py [PART ...] [--starts N] [--generated-starts N]
+    python benchmarks/navigation.py [PART ...] [--world NAME] [--starts N] [--generated-starts N]
 
 The grid worlds are third-party files, read from EVARIUM_REFERENCE (by default ../shared).
 Times are CPU times.
@@ -16,7 +16,6 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import NamedTuple
 
-import numpy as np
 import shapely
 
 from evarium.agents import Agent
@@ -26,6 +25,7 @@ from evarium.lab.explore.expedition import Expedition, warm_up
 from evarium.lab.explore.generated import generate_world, random_starts
 from evarium.lab.explore.scenarios import attempt, route_ratios
 from evarium.lab.explore.scoring import score_map
+from evarium.lab.explore.strollers import Strollers
 from evarium.navigation.atlas import Atlas
 from evarium.navigation.discontinuity import by_rule
 from evarium.navigation.errands import explore
@@ -86,7 +86,7 @@ def run(trial: Trial, members: int = 1, detector: str = "rule") -> Run:
     walls = shapely.STRtree(shapely.get_parts(wall_lines(world)))
     links = [shapely.LineString(link.points) for link in expedition.atlas.links()]
     clearance = walls.query_nearest(links, return_distance=True)[1].min() / radius
-    stopped = all(navigator.outcome is Outcome.MAPPED for navigator in expedition.navigators)
+    stopped = expedition.is_over and Outcome.MAPPED in [n.outcome for n in expedition.navigators]
     figures = expedition.metres, expedition.steps, seconds, clearance
     return Run(coverage, erased, expedition.collisions, stopped, *figures)
 
@@ -117,6 +117,8 @@ def show(name: str, runs: list[Run], extra: str = "") -> None:
 def mapping(options: argparse.Namespace) -> None:
     """One mapper from every start. From every fifth, also four mappers and the network."""
     for name, group in trials(options.starts, options.generated_starts).items():
+        if options.world and name not in options.world:
+            continue
         runs = [run(trial) for trial in group]
         show(name, runs)
         teams = [run(trial, members=4) for trial in group[::5]]
@@ -166,19 +168,9 @@ def company(options: argparse.Namespace) -> None:
     """Mapping the courtyard among four avatars who walk about and tell nobody where they are."""
     world, coverages, collisions, metres = load_world("courtyard"), [], [], 0.0
     for seed, start in enumerate(random_starts(world, 0.2, options.starts, 0)):
-        expedition, goals = Expedition(world, start=start), random_starts(world, 0.2, 500, seed + 1)
-        crowd, walkers = expedition.crowd, {f"walker{n}": Follower() for n in range(4)}
-        for name in walkers:
-            crowd.spawn(name, (*goals.pop(), 0.0))
+        expedition = Expedition(world, start=start)
         expedition.navigators[0].begin(explore(expedition.navigators[0]))
-        while not expedition.is_over:
-            for name, walker in walkers.items():
-                if walker.progress is not Progress.WALKING:
-                    walker.follow([goals.pop()], within=0.5)
-                pose = crowd.pose(name)
-                ranges, avatars = expedition.caster.scan(np.array([pose]), crowd.poses)
-                crowd.move(name, *walker.step(Sight(*pose, ranges[0], avatars[0])))
-            expedition.step()
+        expedition.run(MOST_STEPS, Strollers(expedition, 4, seed + 1).step)
         coverages.append(score_map(expedition.atlas, world, start).coverage)
         collisions.append(expedition.collisions)
         metres += expedition.metres
@@ -191,7 +183,9 @@ async def _wander(walker: Agent, goals: list[Point]) -> None:
         if follower.progress is not Progress.WALKING:
             follower.follow([goals.pop()], within=0.5)
         x, y, heading = line.pose
-        await walker.body.move(*follower.step(Sight(x, y, heading, line.ranges, line.avatars)))
+        await walker.body.move(
+            *follower.step(Sight(x, y, heading, line.ranges, line.avatars, line.tick))
+        )
 
 
 async def _live(society: Society) -> None:
@@ -250,8 +244,9 @@ def main() -> None:
     parts = {part.__name__: part for part in (mapping, scenarios, scaling, company, live)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
+    parser.add_argument("--world", action="append", help="for `mapping`: only these")
     parser.add_argument("--starts", type=int, default=10)
-    parser.add_argument("--generated-starts", type=int, default=10)
+    parser.add_argument("--generated-starts", type=int, default=2)
     options = parser.parse_args()
     warm_up()
     for name in options.parts or parts:

@@ -30,6 +30,7 @@ class Company:
     def __init__(self, build: Build) -> None:
         self._build = build
         self.neighbours: list[Neighbour] = []
+        self._tick: int | None = None
         self.ticks_alone = math.inf
         """How long ago an avatar was last in view."""
 
@@ -43,17 +44,24 @@ class Company:
             if all(abs(seen - known) > 1.5 * self._build.radius for known in centres)
         ]
         self.ticks_alone = 0 if strangers else self.ticks_alone + 1
+        is_timed = sight.tick is not None and self._tick is not None
+        elapsed = max((sight.tick or 0) - (self._tick or 0), 1) if is_timed else 1
+        self._tick = sight.tick
         for neighbour in self.neighbours:
-            neighbour.unseen_for += 1
+            neighbour.unseen_for += elapsed
             if neighbour.unseen_for > _TICKS_EXTRAPOLATED:
                 neighbour.velocity = 0j
-            neighbour.position += neighbour.velocity
+            neighbour.position += neighbour.velocity * elapsed
         matched = [self._recognise(centre) for centre in centres + strangers]
         self.neighbours = matched + [
             neighbour
             for neighbour in self.neighbours
             if neighbour.unseen_for < _TICKS_REMEMBERED and not self._is_gone(neighbour, sight)
         ]
+
+    def expect_others(self) -> None:
+        """Be as wary as if somebody had just been seen."""
+        self.ticks_alone = 0
 
     def most_in_doubt(self, eye: complex, forward: complex) -> Neighbour | None:
         """Whoever is out of view, not behind, and may be near enough to step into."""
@@ -78,7 +86,8 @@ class Company:
 
     def _is_gone(self, neighbour: Neighbour, sight: Sight) -> bool:
         bearing = cmath.phase(neighbour.position - complex(sight.x, sight.y))
-        return abs(wrap(bearing - sight.heading)) < self._build.view_angle / 2
+        # One who is missed at the edge of the view may have only just left it.
+        return abs(wrap(bearing - sight.heading)) < self._build.view_angle / 4
 
     def _centres_in_view(self, sight: Sight) -> Iterator[complex]:
         if not sight.avatars.any():

@@ -27,6 +27,7 @@ _FLANKS = 1.05 * np.exp(1j * np.radians([-100, -85, -70, -55, -40, 40, 55, 70, 8
 _SWING = math.radians(50)
 _WARY_TICKS = 300
 _GLANCE_LASTS_TICKS = 8
+_SIDE_GLANCE_LASTS_TICKS = 28
 
 
 class Progress(Enum):
@@ -48,7 +49,7 @@ class Follower:
         self._closest = math.inf
         self._ticks_stuck = 0
         self._swing_side = 1.0
-        self._headings: deque[float] = deque(maxlen=_GLANCE_LASTS_TICKS)
+        self._headings: deque[float] = deque(maxlen=_SIDE_GLANCE_LASTS_TICKS)
 
     def follow(self, points: Iterable[Sequence[float]], within: float = 0.05) -> None:
         """Start on a polyline. Arriving is being `within` a distance of its end."""
@@ -123,8 +124,8 @@ class Follower:
     def _look_and_walk(self, sight: Sight, way: float, length: float) -> Move:
         """Step only where the eye has been; otherwise turn to look there first."""
         build = self.build
-        if all(abs(wrap(way - heading)) > build.view_angle / 3 for heading in self._headings):
-            return Move(build.limit_turn(way - sight.heading))
+        if (unchecked := self._unchecked_direction(way)) is not None:
+            return Move(build.limit_turn(unchecked - sight.heading))
         forward = cmath.rect(1, way)
         flanks = forward * (length + build.radius * _FLANKS)
         unseen = flanks[~self.avoidance.vision.has_looked_at(flanks + complex(sight.x, sight.y))]
@@ -140,8 +141,22 @@ class Follower:
                 step = 0j
         return Move(build.limit_turn(gaze - sight.heading), step.real, step.imag)
 
+    @property
+    def _is_wary(self) -> bool:
+        return self.avoidance.company.ticks_alone <= _WARY_TICKS
+
+    def _unchecked_direction(self, way: float) -> float | None:
+        """Ahead, or in company to either side, if the eye has not been there lately."""
+        off_course = [wrap(heading - way) for heading in self._headings]
+        if self._is_wary:
+            for side in (1, -1) if off_course[-1] > 0 else (-1, 1):
+                if max(side * angle for angle in off_course) < 0.7 * _SWING:
+                    return way + side * _SWING
+        lately = off_course[-_GLANCE_LASTS_TICKS:]
+        return way if min(map(abs, lately)) > self.build.view_angle / 3 else None
+
     def _swing(self, off_course: float) -> float:
-        if self.avoidance.company.ticks_alone > _WARY_TICKS:
+        if not self._is_wary:
             return 0.0
         if abs(off_course) > _SWING - self.build.max_turn / 2:
             self._swing_side = -math.copysign(1, off_course)

@@ -37,6 +37,8 @@ class Sight(NamedTuple):
     ranges: NDArray[np.float32]
     avatars: NDArray[np.bool_]
     """Which pixels end on an avatar."""
+    tick: int | None = None
+    """The world's, where sights can be skipped; it makes the speeds of others come out right."""
 
     @property
     def position(self) -> Point:

@@ -141,7 +141,9 @@ class Mapper:
         routine, pose = self._routine, scanline.pose
         navigator, before = routine.navigator, self._state()
         self._has_work.clear()
-        sight = Sight(pose.x, pose.y, pose.heading, scanline.ranges, scanline.avatars)
+        sight = Sight(
+            pose.x, pose.y, pose.heading, scanline.ranges, scanline.avatars, scanline.tick
+        )
         move = await self._work(routine.step, sight, self.team.mates())
         if self._state() != before:
             self._map_changed.set()

@@ -44,6 +44,7 @@ def command(
     """Map a world, or seek a goal in it, at full speed."""
     from evarium.lab.explore.expedition import Expedition, warm_up
     from evarium.lab.explore.mission import Files, Mission
+    from evarium.lab.explore.scoring import is_map_of
     from evarium.navigation.geojson import load_map
     from evarium.navigation.network import choose_detector
     from evarium.sim_bridge.world import RADIUS, load_world
@@ -67,6 +68,8 @@ def command(
 
     with Console(stderr=True).status("loading; a first run also compiles") as progress:
         place = load_world(world, floor=floor, resolution=resolution)
+        if atlas and not is_map_of(atlas, place):
+            raise typer.BadParameter(f"{known} is not a map of {world}", param_hint="--map")
         scenarios = load_scenarios(scen, place) if scen else []
         for point in filter(None, (origin, target)):
             check_on_floor(place, *point, radius)

@@ -44,6 +44,15 @@ def score_map(atlas: Atlas, world: World, start: tuple[float, ...]) -> Score:
     )
 
 
+def is_map_of(atlas: Atlas, world: World) -> bool:
+    """Whether most of the map's borders lie on the world's walls and doors."""
+    walls = shapely.multilinestrings(world.walls_with(world.doors).reshape(-1, 2, 2))
+    shapely.prepare(walls)
+    middles = [area.segments.reshape(-1, 2, 2).mean(axis=1) for area in atlas.areas.values()]
+    points = shapely.points(np.vstack([np.empty((0, 2)), *middles]))
+    return bool(shapely.dwithin(walls, points, atlas.radius / 2).sum() >= 0.8 * len(points))
+
+
 def _patches(missed: shapely.Geometry) -> list[Patch]:
     # Hairlines along the walls would join the patches into one.
     parts = shapely.get_parts(missed.buffer(-0.01, quad_segs=1))

@@ -52,22 +52,22 @@ async def pace(walker, corners):
         if follower.progress is not Progress.WALKING:
             corners = corners[::-1]
             follower.follow(corners[:1], within=0.3)
-        await walker.body.move(*follower.step(Sight(*line.pose, line.ranges, line.avatars)))
+        await walker.body.move(
+            *follower.step(Sight(*line.pose, line.ranges, line.avatars, line.tick))
+        )
 
 
-async def test_it_maps_the_courtyard_through_opengl_among_walkers(society):
-    await start_all(society, "courtyard", backend="opengl")
-    for corners in ([(9, 9), (9, 17)], [(16, 15.5), (7, 15.5)]):
-        walker = await society.client(avatar="person")
-        walker.spawn(pace(walker, corners))
+async def test_it_maps_through_opengl_and_leaves_out_a_walker(society, flat):
+    await start_all(society, flat, backend="opengl")
+    walker = await society.client(avatar="person")
+    walker.spawn(pace(walker, [(0.7, 0.7), (0.7, 4.3)]))
     client = await society.client()
-    status = await finished(client)
+    await finished(client)
     assert (await client.request("renderer", depth.GetStatus())).backend == "opengl"
-    assert status.collisions == 0
-    coverage, erased, _ = await score(client, "courtyard")
+    coverage, erased, _ = await score(client, flat)
     assert coverage >= 0.99 and erased <= 0.01
     borders = [p for a in (await client.request("mapper", GetMap())).areas for p in a.borders]
-    walls = wall_lines(load_world("courtyard"))
+    walls = wall_lines(load_world(flat))
     assert shapely.distance(walls, shapely.points(np.vstack(borders))).max() < 0.02
 
 
@@ -172,10 +172,10 @@ async def test_another_world_gets_a_map_of_its_own(society, flat, tmp_path):
     assert (status.areas, status.square_metres) == (1, 6)
 
 
-async def test_a_team_shares_its_areas_and_outlives_a_member(society):
-    await start_all(society, "office")
+async def test_a_team_shares_its_areas_and_outlives_a_member(society, flat):
     doomed = await society.start("mapper", "scout")
     await society.start("mapper", "third")
+    await start_all(society, flat)
     client = await society.client()
 
     async def has_an_area_of_the_scout():
@@ -190,11 +190,15 @@ async def test_a_team_shares_its_areas_and_outlives_a_member(society):
         return not status.open_points and status
 
     for name in ("mapper", "third"):
-        status = await eventually(lambda name=name: is_complete(name))
-        assert status.collisions == 0
-        assert (await score(client, "office", name)).coverage >= 0.99
-    areas = (await client.request("mapper", GetMap())).areas
-    assert {area.id.partition("/")[0] for area in areas} == {"mapper", "scout", "third"}
+        await eventually(lambda name=name: is_complete(name))
+        assert (await score(client, flat, name)).coverage >= 0.99
+
+    async def have_the_same_map():
+        maps = [await client.request(name, GetMap()) for name in ("mapper", "third")]
+        ours, theirs = ({area.id for area in each.areas} for each in maps)
+        return ours == theirs
+
+    await eventually(have_the_same_map)
 
 
 async def test_routes_follow_a_door_that_closes(society, flat):

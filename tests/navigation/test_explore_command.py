@@ -72,6 +72,7 @@ def test_ctrl_c_keeps_the_map_so_far(evarium, monkeypatch):
         status, out, _ = evarium("explore g.map --out m.geojson --json")
     assert (status, json.loads(out)["stopped"], json.loads(out)["areas"]) == (130, "interrupted", 1)
     assert json.loads(evarium("explore g.map --map m.geojson --json")[1])["coverage"] >= 0.99
+    assert "not a map of maze" in evarium("explore maze --map m.geojson")[2]
 
 
 @pytest.mark.parametrize(

@@ -73,7 +73,8 @@ def test_it_stops_at_a_distance_from_somebody():
 def test_two_who_meet_pass_each_other(start, goal):
     stage = Stage(world_of("room 0,-3 12,-3 12,9 0,9"), me=(1, 3, 0), other=start)
     me, other = following((11, 3)), following(goal)
-    me.avoidance.company.ticks_alone = other.avoidance.company.ticks_alone = 0
+    me.avoidance.company.expect_others()
+    other.avoidance.company.expect_others()
     stage.walk(me=me, other=other)
     assert (me.progress, other.progress) == (Progress.ARRIVED, Progress.ARRIVED)
     assert stage.collisions == 0

@@ -7,6 +7,7 @@ import shapely
 from evarium.lab.explore.expedition import Expedition
 from evarium.lab.explore.generated import generate_world, random_starts
 from evarium.lab.explore.scoring import score_map
+from evarium.lab.explore.strollers import Strollers
 from evarium.navigation.area import Area, MapError
 from evarium.navigation.atlas import Atlas, Trail
 from evarium.navigation.errands import explore
@@ -114,6 +115,18 @@ def test_a_team_is_quicker():
 
 def test_the_network_maps_a_world_that_it_has_not_seen():
     check_map(explored(generate_world(7, side=11), detector=load_network()))
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_people_walking_about_are_avoided_and_never_mapped(seed):
+    world = generate_world(101, side=13)
+    expedition = Expedition(world)
+    strollers = Strollers(expedition, 3, seed)
+    expedition.navigators[0].begin(explore(expedition.navigators[0]))
+    expedition.run(5000, strollers.step)
+    check_map(expedition)
+    borders = shapely.get_coordinates([area.borders for area in expedition.atlas.areas.values()])
+    assert shapely.distance(wall_lines(world), shapely.points(borders)).max() < 0.01
 
 
 def test_somebody_standing_still_is_floor_and_not_wall():
