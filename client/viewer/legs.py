@@ -76,7 +76,8 @@ class Legs:
     async def _look(self, avoidance: Avoidance) -> bool:
         if not self.is_blind:
             with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._has_seen.wait(), _SCANLINE_SECONDS)
+                async with asyncio.timeout(_SCANLINE_SECONDS):
+                    await self._has_seen.wait()
         line, pose = self._scanline, self._agent.body.pose
         if line is None or not self._has_seen.is_set():
             self.is_blind = True

@@ -20,7 +20,12 @@ function fromBase32(text) {
   const bits = [...text].map((letter) =>
     "abcdefghijklmnopqrstuvwxyz234567".indexOf(letter).toString(2).padStart(5, "0"),
   );
-  return Buffer.from(bits.join("").match(/.{8}/g).map((byte) => parseInt(byte, 2)));
+  return Buffer.from(
+    bits
+      .join("")
+      .match(/.{8}/g)
+      .map((byte) => parseInt(byte, 2)),
+  );
 }
 
 function publicKeyOf(secret) {
@@ -32,7 +37,8 @@ function publicKeyOf(secret) {
 
 function findBroker() {
   const { EVARIUM_BROKER, EVARIUM_BROKER_FILE, EVARIUM_HOME, XDG_STATE_HOME } = process.env;
-  const invite = EVARIUM_BROKER || (EVARIUM_BROKER_FILE && readFileSync(EVARIUM_BROKER_FILE, "utf8"));
+  const invite =
+    EVARIUM_BROKER || (EVARIUM_BROKER_FILE && readFileSync(EVARIUM_BROKER_FILE, "utf8"));
   if (invite) {
     const [, , address, name, letters] = invite.trim().split("/");
     const keys = fromBase32(letters);
@@ -105,10 +111,17 @@ export class Bus {
   async #join() {
     this.#joining = true;
     try {
-      await this.ask("broker", "bus.hello", { name: this.name, pid: process.pid, token: this.#token });
+      await this.ask("broker", "bus.hello", {
+        name: this.name,
+        pid: process.pid,
+        token: this.#token,
+      });
       console.log(`${this.name} has joined.`);
       for (const name of Object.keys(this.onPresent)) {
-        await this.ask("broker", "bus.subscribe", { publisher: "broker", topic: `bus.presence/${name}` });
+        await this.ask("broker", "bus.subscribe", {
+          publisher: "broker",
+          topic: `bus.presence/${name}`,
+        });
       }
     } catch (error) {
       this.complain(error);
@@ -141,14 +154,18 @@ export class Bus {
       this.#waiting.get(id)?.reject(new BusError(body.code, body.message));
       if (body.code === "not_joined" && !this.#joining) this.#join();
     } else if (topic.startsWith("bus.presence/")) {
-      for (const { name, present } of body) if (present) this.onPresent[name]().catch(this.complain);
+      for (const { name, present } of body)
+        if (present) this.onPresent[name]().catch(this.complain);
     }
   }
 
   async #answer({ id, verb, version = 0, from }, frame) {
     try {
       if (!Object.hasOwn(this.verbs, verb) || version > 1) {
-        throw new BusError("unknown_verb", `I answer version 1 of ${Object.keys(this.verbs).join(", ")}`);
+        throw new BusError(
+          "unknown_verb",
+          `I answer version 1 of ${Object.keys(this.verbs).join(", ")}`,
+        );
       }
       this.#send({ op: "reply", id }, await this.verbs[verb](decodeMap(frame), from));
     } catch (error) {

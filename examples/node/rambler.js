@@ -34,7 +34,9 @@ function hear({ text, id = 0, reply_to = null, hops = 0 }, sender) {
     const answer = rambling ? "I am rambling. Say 'stop'." : "I am resting. Say 'go'.";
     // The acknowledgement goes first.
     setImmediate(() =>
-      bus.ask(sender, "chat.say", { text: answer, reply_to: id, hops: hops + 1 }).catch(bus.complain),
+      bus
+        .ask(sender, "chat.say", { text: answer, reply_to: id, hops: hops + 1 })
+        .catch(bus.complain),
     );
   }
   return {};
@@ -73,4 +75,9 @@ const bus = new Bus({
   },
 });
 
-process.on("SIGINT", () => bus.ask("broker", "bus.goodbye").catch(() => {}).finally(process.exit));
+process.on("SIGINT", () =>
+  bus
+    .ask("broker", "bus.goodbye")
+    .catch(() => {})
+    .finally(process.exit),
+);

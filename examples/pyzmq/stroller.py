@@ -93,7 +93,7 @@ class Stroller:
         self.connect()
 
     def connect(self) -> None:
-        self.socket = zmq.Context.instance().socket(zmq.DEALER)
+        self.socket: zmq.Socket[bytes] = zmq.Context.instance().socket(zmq.DEALER)
         self.socket.linger = 200
         if self.keys:
             self.socket.curve_serverkey, secret = self.keys[:32], self.keys[32:]
