@@ -4,10 +4,11 @@ See docs/console.md. All that knows about worlds, runs and games is in the page,
 """
 
 import asyncio
+from pathlib import Path
 
 from evarium.agents import Agent
 from evarium.broker.address import parse_host
-from evarium.broker.home import home_folder
+from evarium.broker.home import home_folder, private_folder
 from evarium.broker.logs import log
 from evarium.client.console.entrance import USUAL_PORT, open_entrance
 from evarium.client.console.site import Site
@@ -21,14 +22,16 @@ def create(name: str, listen: str = "") -> Agent:
     """`listen` is HOST:PORT. By default it is loopback, on the usual port or else a free one."""
     address = parse_host(listen, USUAL_PORT) if listen else None
     agent = Agent(name, about="Serves the web console, and speaks for whoever has it open.")
-    transcript = Transcript()
+    folder = _state_folder(name)
+    transcript = Transcript(folder / "chat.json")
     agent.hear(transcript.hear)
+    agent.task(transcript.keep_saved)
     site = Site(agent, transcript)
     link, is_open = Link(""), asyncio.Event()
 
     @agent.task
     async def serve() -> None:
-        entrance = open_entrance(home_folder(), agent.name, address)
+        entrance = open_entrance(folder / "link.json", address)
         async with site.serving(entrance):
             link.url = entrance.link
             is_open.set()
@@ -47,3 +50,9 @@ def create(name: str, listen: str = "") -> Agent:
         return None if site.tabs else "Nobody has the console open. Your line will be there."
 
     return agent
+
+
+def _state_folder(name: str) -> Path:
+    home = home_folder()
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return private_folder(private_folder(home / "console") / name)

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from evarium.broker.home import private_folder, write_privately
+from evarium.broker.home import write_privately
 from evarium.broker.logs import log
 
 USUAL_PORT = 7780
@@ -50,9 +50,7 @@ class Entrance:
         return secrets.compare_digest(token.encode(errors="replace"), self.token.encode())
 
 
-def open_entrance(home: Path, name: str, address: tuple[str, int] | None) -> Entrance:
-    home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    file = private_folder(home / "console") / f"{name}.json"
+def open_entrance(file: Path, address: tuple[str, int] | None) -> Entrance:
     saved = _load(file)
     listener = _listen(*address) if address else _listen_on_loopback(saved.port)
     saved.port = listener.getsockname()[1]

@@ -118,8 +118,8 @@ class Tab:
     async def _send(self, **message: object) -> None:
         try:
             text = msgspec.json.encode(message, enc_hook=lambda array: array.tolist())
-        except (TypeError, ValueError, RecursionError) as error:
-            raise Malformed(f"that has no form in JSON: {error}") from None
+        except (AttributeError, TypeError, ValueError, RecursionError):
+            raise Malformed("the answer holds something that has no form in JSON") from None
         with contextlib.suppress(ConnectionError):  # `serve` sees that the tab has gone
             await self._socket.send_str(text.decode())
 

@@ -68,14 +68,19 @@ export class Form {
 
   /** The same, but a field that is wrong is left out. */
   draft() {
-    const entries = [...this.#touched].flatMap((name) => {
-      try {
-        return [[name, this.#read(this.#fields.get(name))]];
-      } catch {
-        return [];
-      }
-    });
+    const sound = [...this.#touched].filter((name) => !this.mistakeIn(name));
+    const entries = sound.map((name) => [name, this.#read(this.#fields.get(name))]);
     return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  }
+
+  /** What is wrong with one field, or "". */
+  mistakeIn(name) {
+    try {
+      this.#read(this.#fields.get(name));
+      return "";
+    } catch (error) {
+      return `${title(name)}: ${error.message}`;
+    }
   }
 
   /** Fill fields in, as if by hand. */

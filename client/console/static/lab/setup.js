@@ -75,7 +75,8 @@ export class Setup {
     const sections = (this.#sections = sectionsOf(problem.settings));
     const form = (this.#form = new Form(problem.settings, (key, isComplete) => {
       remember(`settings.${name}`, form.draft());
-      if (isComplete && sections[key] === "own") this.#showDefaults();
+      setText(this.complaint, isComplete ? form.mistakeIn(key) : "");
+      if (isComplete && sections[key] === "own" && !form.mistakeIn(key)) this.#showDefaults();
     }));
     form.set(values);
     remember("problem", name);
@@ -99,9 +100,7 @@ export class Setup {
     const isLatest = () => check === this.#checks && form === this.#form;
     try {
       const settings = await this.#filledIn(this.#problem.name, own);
-      if (!isLatest()) return;
-      form.showDefaults(settings);
-      fill(this.complaint);
+      if (isLatest()) form.showDefaults(settings);
     } catch (error) {
       if (isLatest()) setText(this.complaint, error.message);
     }

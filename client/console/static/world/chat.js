@@ -6,6 +6,8 @@ import { keepDraft, recall, remember } from "../memory.js";
 
 const OPENERS = new Map([
   ["mapper", ["where are you?", "how much have you mapped?", "help"]],
+  ["stadium", ["play champion v scripted", "help"]],
+  ["arcade", ["play StarterPacMan against legacy", "help"]],
 ]);
 
 export class Chat {
