@@ -111,11 +111,8 @@ def main() -> None:
         clock, evaluating, coordinator, scheduling = (1000 * seconds for seconds in cost[:4])
         print(f"{workers:7} {clock:6.0f} {evaluating:11.0f} {coordinator:12.0f} {scheduling:10.0f}")
     print(f"two workers are {one.clock / two.clock:.2f} times as fast as one (target 1.7)")
-    serial = two.coordinator + two.scheduler
-    print(
-        f"coordinator and scheduler take {1000 * serial:.0f} ms a generation, so they would match"
-        f" the evaluating time of {two.evaluating / serial:.0f} workers on this problem"
-    )
+    alone, both = (two.evaluating / (two.coordinator + extra) for extra in (0, two.scheduler))
+    print(f"the coordinator could feed {alone:.0f} workers; counting the scheduler too, {both:.0f}")
 
 
 if __name__ == "__main__":

@@ -91,7 +91,7 @@ class Entry:
         def page(store: Store) -> tuple[list[messages.Generation], bool]:
             stored = store.generations(start)
             following = stored[-1].generation + 1 if stored else start
-            generations, size = [], 0
+            generations, size = list[messages.Generation](), 0
             for each in [*stored, *(each for each in recent if each.generation >= following)]:
                 if size > _PAGE_BYTES:
                     return generations, True

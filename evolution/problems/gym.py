@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from random import Random
 from statistics import fmean, stdev
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 
@@ -74,8 +74,8 @@ def _draw(rng: Random) -> float:
 class Gym(TreeProblem):
     """A readable policy for a Gymnasium environment whose observations are vectors."""
 
-    Settings: Any = GymSettings
-    suffix_setting: Any = "environment"
+    Settings: ClassVar[Any] = GymSettings
+    suffix_setting: ClassVar[str | None] = "environment"
     objectives = (Objective("reward", maximise=True),)
     noisy = True
     finalists = 8

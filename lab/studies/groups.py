@@ -48,7 +48,7 @@ def gather(folders: Sequence[Path]) -> list[Group]:
     """Each folder is a study, a run, or a folder of those. No code of a run's is executed."""
     found = list({each.resolve(): each for folder in folders for each in _within(folder)}.values())
     studies = [each for each in found if layout.is_study(each)]
-    groups, studied = [], set()
+    groups, studied = [], set[Path]()
     for study in studies:
         prefix = f"{study.resolve().name}: " if len(studies) > 1 else ""
         manifest = layout.read_manifest(study)
@@ -73,8 +73,9 @@ def _within(folder: Path) -> Iterator[Path]:
 
 def _group(name: str, folders: Sequence[Path]) -> Group:
     stores = [Store(folder) for folder in folders if is_run(folder)]
-    group = Group(name, stores[0].problem if stores else "")
     planned = [store.settings() for store in stores]
+    # Two Python files are two problems, whose scores do not compare.
+    group = Group(name, planned[0].get("filename", stores[0].problem) if stores else "")
     # While a study is being taken further, the runs that it has not reached yet are unfinished.
     goal = max((settings["generations"] for settings in planned), default=0)
     for store, settings in zip(stores, planned, strict=True):
@@ -95,7 +96,7 @@ def _by_settings(folders: Sequence[Path]) -> list[Group]:
         settings = store.settings()
         seed = settings.pop("seed")
         words = frozenset((key, _word(value)) for key, value in settings.items())
-        by_seed = alike.setdefault((store.problem, words), {})
+        by_seed = alike.setdefault((settings.get("filename", store.problem), words), {})
         # The same seed again is the same run, and no new evidence.
         if seed not in by_seed or not _group("", [by_seed[seed]]).runs:
             by_seed[seed] = folder

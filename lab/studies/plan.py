@@ -146,5 +146,5 @@ def _configuration(
     kept = {key: value for key, value in values.items() if key not in overrides}
     name, contents = read_inputs(problem, kept, folder)
     kind = problem_class(name, allow_code=True)
-    groups = [kind.Settings, settings.EngineSettings, kind.Representation.Settings]
+    groups = (kind.Settings, settings.EngineSettings, kind.Representation.Settings)
     return Configuration(name, contents | settings.read_files(overrides, groups))

@@ -86,7 +86,7 @@ def test_a_worker_is_killed_and_another_comes_late_with_no_effect_on_the_result(
     def add_late_worker(record):
         if record.generation == 2:
             killer.join()
-            cluster.add_worker("--no-nanny", WITNESS=str(witnesses[1]))
+            cluster.add_worker("--no-nanny", "--nthreads=2", WITNESS=str(witnesses[1]))
             cluster.wait_for_workers(2)
 
     killer = threading.Thread(target=kill_at_work)

@@ -94,7 +94,7 @@ async def test_a_killed_master_takes_its_children_along_and_its_successor_carrie
 ):
     master = society.spawn("agent", "evolution")
     visitor = await visit()
-    settings = SMALL | {"population": 200, "generations": 100}
+    settings = SMALL | {"population": 100, "generations": 400}
     run = await visitor.start(**settings)
     await visitor.until(run, lambda status: status.generation is not None)
     children = psutil.Process(master.pid).children(recursive=True)
@@ -108,7 +108,7 @@ async def test_a_killed_master_takes_its_children_along_and_its_successor_carrie
     await society.start("evolution")
     assert (await visitor.until_stopped(run)).state == "finished"
     history = await visitor.ask(evolution.GetHistory(run))
-    assert [each.generation for each in history.generations] == list(range(101))
+    assert [each.generation for each in history.generations] == list(range(401))
     assert "taken up after a restart" in [line.text for line in history.log]
     expected = evolve(Experiment("quintic", settings))
     assert (await visitor.ask(evolution.GetBest(run))).program == expected.program
