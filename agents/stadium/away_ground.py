@@ -50,8 +50,9 @@ class _Visit:
         finally:
             for relay in self._relays:
                 relay.cancel()
-            for connection in (*self._clients, self._monitor):
-                connection.close()
+            for client in self._clients:
+                client.close()
+            self._monitor.close()
             self._count_complaints()
 
     async def _find_server(self) -> None:

@@ -41,7 +41,7 @@ def stadium_intents(agent: Agent, office: Office) -> Intents:
         named = re.findall(r"[\w-]+", _FILLER.sub(" ", text.lower()))
         if len(named) > 2 or not set(named) <= set(_TEAMS):
             return f"Name up to two of my teams: {', '.join(_TEAMS)}."
-        left, right = [*named, *("champion", "scripted")[len(named) :]]
+        left, right = named + ["champion", "scripted"][len(named) :]
         order = Play(Team(program=left), Team(program=right), seed=secrets.randbits(31))
         if counted := _CYCLES.search(text):
             order.cycles = min(max(int(counted[1]), 2), 100_000)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import msgspec
 
-from evarium.agents import Agent
+from evarium.agents import Agent, BusError
 from evarium.agents.work import cancel
 from evarium.evolution import seeds
 from evarium.lab.soccer.series import Tally
@@ -44,22 +44,32 @@ class LiveSeries:
 
     async def play(self, agent: Agent, stadium: str, keep_going: Callable[[Match], bool]) -> None:
         for number in range(self._matches):
-            # The seeds of matches without a bus, which are then the same if nobody is late.
-            seed = seeds.derive(self._order.seed, "match", number)
-            order = msgspec.structs.replace(self._order, seed=seed)
-            match = await agent.request(stadium, order, timeout=_PATIENCE)
-            async with contextlib.AsyncExitStack() as stack:
-                if self._keeps_frames and number == 0:
-                    stack.push_async_callback(
-                        cancel, agent.spawn(self._film(agent, stadium, match))
-                    )
-                while not match.has_ended:
-                    asked = GetStatus(match.id, _GLANCE_SECONDS)
-                    request = asked if keep_going(match) else Stop(match.id)
-                    match = await agent.request(stadium, request, timeout=_PATIENCE)
+            try:
+                match = await self._play_one(agent, stadium, number, keep_going)
+            except BusError as error:
+                if not number:
+                    raise
+                self.tally.error = str(error)  # the matches before it still count
+                return
             self.tally.count(match)
             if match.state != "over" or not keep_going(match):
                 return
+
+    async def _play_one(
+        self, agent: Agent, stadium: str, number: int, keep_going: Callable[[Match], bool]
+    ) -> Match:
+        # The seeds of matches without a bus, which are then the same if nobody is late.
+        seed = seeds.derive(self._order.seed, "match", number)
+        order = msgspec.structs.replace(self._order, seed=seed)
+        match = await agent.request(stadium, order, timeout=_PATIENCE)
+        async with contextlib.AsyncExitStack() as stack:
+            if self._keeps_frames and number == 0:
+                stack.push_async_callback(cancel, agent.spawn(self._film(agent, stadium, match)))
+            while not match.has_ended:
+                status = GetStatus(match.id, _GLANCE_SECONDS)
+                request = status if keep_going(match) else Stop(match.id)
+                match = await agent.request(stadium, request, timeout=_PATIENCE)
+        return match
 
     async def _film(self, agent: Agent, stadium: str, match: Match) -> None:
         async for frame in agent.subscribe(stadium, Frame, key=match.id):
