@@ -15,7 +15,7 @@ RUN pip install --no-cache-dir --constraint /src/constraints.txt "/src[cluster,g
 RUN useradd --create-home --uid 10001 evarium \
     && install -d -o evarium -g evarium -m 700 /state /invite \
         /invites/directory /invites/world /invites/renderer /invites/mapper \
-        /invites/evolution /invites/console \
+        /invites/evolution /invites/arcade /invites/console \
         /invites/stadium /invites/player-left /invites/player-right
 
 USER 10001

@@ -65,6 +65,7 @@ services:
       - renderer
       - mapper
       - evolution
+      - arcade
       - console
       - stadium
       - player-left
@@ -76,6 +77,7 @@ services:
       - renderer-invite:/invites/renderer
       - mapper-invite:/invites/mapper
       - evolution-invite:/invites/evolution
+      - arcade-invite:/invites/arcade
       - console-invite:/invites/console
       - stadium-invite:/invites/stadium
       - team-left-invite:/invites/player-left
@@ -139,6 +141,15 @@ services:
     healthcheck:
       <<: *health
       test: [CMD, evarium, ping, evolution]
+
+  arcade:
+    <<: *agent
+    command: [agent, arcade]
+    mem_limit: 1g
+    volumes: [arcade-invite:/invite:ro]
+    healthcheck:
+      <<: *health
+      test: [CMD, evarium, ping, arcade]
 
   # EVARIUM_SCHEDULER=scheduler:8786 docker compose --profile cluster up --scale worker=4
   scheduler:
@@ -209,6 +220,7 @@ volumes:
   mapper-invite:
   evolution-invite:
   evolution-state:
+  arcade-invite:
   stadium-invite:
   team-left-invite:
   team-right-invite:

@@ -15,10 +15,11 @@ from evarium.cli.commands.agent import AGENT_PACKAGES
 from evarium.cli.commands.broker import ListenOption
 from evarium.cli.launcher import Launcher, Service, StartFailed
 from evarium.cli.output import note, print_text
+from evarium.protocols.bus import BUILT_IN_AGENTS
 from evarium.protocols.console import GetLink
 from evarium.protocols.envelope import BROKER
 
-_KINDS = ("directory", "world", "renderer", "mapper", "evolution", "stadium", "console")
+_KINDS = [kind for kind in BUILT_IN_AGENTS if kind != "player"]  # the stadium starts players
 
 
 def command(
