@@ -21,6 +21,7 @@ from evarium.evolution.scoring import Scorer
 
 # A small size limit may leave fewer distinct programs than places, so retries must end.
 ATTEMPTS_PER_CHILD = 10
+FEW_FAILURES = 10  # fewer new programs than this may all fail by chance
 
 
 @dataclass
@@ -42,7 +43,7 @@ class Engine:
         self.problem = experiment.problem
         self.representation = experiment.representation()
         self._scorer = Scorer(self.problem, self.representation)
-        self._known = [self._known_genome(n, t) for n, t in enumerate(self.settings.programs, 1)]
+        self._known_genomes()  # so that a mistake in one is found before the run begins
         if self.settings.diversity_pruning:  # refused now, if the representation has none
             self.representation.prune([], self.settings.diversity_exponent)
 
@@ -65,8 +66,9 @@ class Engine:
         admitted = self._admitted(children, parents, kept)
         candidates = kept + admitted
         best = min(candidates + children, key=best_first)
-        if best.loss == math.inf or (errors and len(errors) == evaluations >= len(candidates)):
-            cause = errors[0] if errors else "no genome maps to a program"
+        all_failed = len(errors) == evaluations >= max(FEW_FAILURES, len(children) / 2)
+        if all_failed or best.loss == math.inf:
+            cause = errors[0] if errors else "none has a score"
             raise RunFailed(f"every program of generation {context.generation} failed: {cause}")
         population = self._survivors(candidates)
         following = State(context.generation, population, best, evaluations, len(errors))
@@ -89,15 +91,18 @@ class Engine:
         if not (progress or restarted):
             following.record, following.stalled = state.record, state.stalled + 1
 
-    def _known_genome(self, number: int, text: str) -> Any:
-        try:
-            return self.representation.from_text(text)
-        except ProgramError as error:
-            raise BadInput(f"known program {number}, {error}") from None
+    def _known_genomes(self) -> list[Any]:
+        genomes = []
+        for number, text in enumerate(self.settings.programs, 1):
+            try:
+                genomes.append(self.representation.from_text(text))
+            except ProgramError as error:
+                raise BadInput(f"known program {number}, {error}") from None
+        return genomes
 
     def _create(self, rng: Random) -> tuple[list[Individual], list[Parents]]:
         settings, size = self.settings, self.representation.size
-        known = [Individual(genome, size(genome)) for genome in self._known]
+        known = [Individual(genome, size(genome)) for genome in self._known_genomes()]
         random = ((genome, ()) for genome in self.representation.create(rng, settings.max_size))
         count = max(0, (settings.offspring or settings.population) - len(known))
         children, _ = self._take(random, count, known, settings.max_size)

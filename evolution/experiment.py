@@ -73,6 +73,8 @@ def read_inputs(
         code = {"source": source, "filename": Path(name).name}
         assigned = _assigned_names(source, name)
         name = "python-grammar" if "grammar" in {*values, *assigned} else "python"
+        if assigned & {"bits", "weights"} and name == "python" and "primitives" not in assigned:
+            name = "python-vector"
         if "environment" in assigned and "def fitness" not in source and "fitness" not in assigned:
             name = "python-gym"
     groups = _groups(problem_class(name, allow_code=bool(code)))

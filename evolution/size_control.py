@@ -38,7 +38,7 @@ def node_cost(settings: EngineSettings, population: Sequence[Individual]) -> flo
     if settings.parsimony != "covariant":
         return 0.0
     # The cost at which size and loss are uncorrelated, so that selection leaves the mean size be.
-    sizes, losses = np.array([(i.size, i.loss) for i in population if i.loss < math.inf]).T
+    sizes, losses = np.array([(i.size, i.loss) for i in population if i.loss < math.inf], float).T
     sizes -= sizes.mean()
     variance = float(sizes @ sizes)
     return max(0.0, -float(sizes @ (losses - losses.mean())) / variance) if variance else 0.0

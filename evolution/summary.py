@@ -54,6 +54,8 @@ class Summariser:
         problem, champion = self._problem, state.champion
         if context and problem.finalists > 1:
             scored = [each for each in state.population if each.score.values]
+            if champion.score.solved:
+                scored = [each for each in scored if each.score.solved]
             finalists: dict[str, Individual] = {}
             for each in sorted([champion, *scored], key=best_first):
                 if len(finalists) < problem.finalists:

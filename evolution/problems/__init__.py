@@ -30,6 +30,7 @@ PROBLEMS = {
 CODE_PROBLEMS = {
     "python": "python_file.PythonFile",
     "python-grammar": "python_grammar.PythonGrammar",
+    "python-vector": "python_vector.PythonVector",
     "python-call": "python_call.PythonCall",
     "python-gym": "gym.GymFile",
 }

@@ -19,7 +19,7 @@ MAX_EXPANDED_SIZE = 100
 def expression(root: Node, *, exact: bool = False) -> str | None:
     """Text that `sympy.sympify` reads; None if the tree is too large for it.
 
-    A polynomial is multiplied out, unless that is longer; an `exact` one, without constants, always.
+    A polynomial is multiplied out, unless that is longer; an `exact` one always is.
     """
     nodes = reachable([root])
     if len(nodes) > MAX_DISTINCT_NODES or depth(root) > MAX_DEPTH:

@@ -12,8 +12,10 @@ from evarium.evolution.errors import BadInput
 from evarium.evolution.individual import Objective, Score
 from evarium.evolution.problem import Context, Problem, Program
 from evarium.evolution.settings import EngineSettings, check_names
+from evarium.evolution.tasks import Failure
 
 FINALISTS = 8
+CONFIRMING_TRIALS = (3, 20)
 CHOICE_TRIALS = 20
 HELD_OUT_TRIALS = 100
 _DIRECTIONS = {"min": False, "max": True}
@@ -69,6 +71,25 @@ class UserFitness(Problem[Program]):
         if self._goal is None:
             return False
         return value >= self._goal if self.objectives[0].maximise else value <= self._goal
+
+    def score(self, texts: Sequence[str], context: Context) -> list[Score]:
+        """Under noise, reaching the goal may be luck: it counts only if it lasts on more seeds."""
+        scores = super().score(texts, context)
+        for count in CONFIRMING_TRIALS if self.noisy else ():
+            claims = [index for index, score in enumerate(scores) if score.solved]
+            seeds = context.seeds("confirm", context.generation, count, count=count)
+            trials = context.map("evaluate_text", [(texts[n], [s]) for n in claims for s in seeds])
+            for place, index in enumerate(claims):
+                scores[index] = self._confirmed(scores[index], trials[place * count :][:count])
+        return scores
+
+    def _confirmed(self, first: Score, trials: Sequence[Score | Failure]) -> Score:
+        for trial in trials:
+            if isinstance(trial, Failure):
+                return Score.failed(trial.error)
+        columns = zip(*(trial.values for trial in trials if isinstance(trial, Score)), strict=True)
+        values = tuple(map(fmean, columns))
+        return Score(values, self._reaches_goal(values[0]), first.cases)
 
     def choose_champion(self, texts: Sequence[str], context: Context) -> int:
         sign = -1 if self.objectives[0].maximise else 1

@@ -17,6 +17,7 @@ REPRODUCTIONS = {
     "inactive-code": "code_growth.INACTIVE_CODE",
     "code-growth": "code_growth.CODE_GROWTH",
     "diversity": "diversity.DIVERSITY",
+    "diversity-planning": "diversity.DIVERSITY_PLANNING",
     "soccer": "soccer.PROGRAMS",
     "soccer-network": "soccer.NETWORK",
     "pacman": "pacman.PACMAN",

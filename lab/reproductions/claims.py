@@ -52,7 +52,7 @@ def figure(what: str, published: float | None, sample: Sequence[float], unit: st
 
 
 def rate(what: str, percent: float | None, published_runs: int, outcomes: Sequence[bool]) -> Claim:
-    """A published success rate, which is itself a sample, agrees unless Fisher's test parts them."""
+    """A published success rate is itself a sample: it agrees unless Fisher's test says not."""
     share = statistics.proportion(sum(outcomes), len(outcomes))
     ours = Estimate(100 * share.value, 100 * (share.low or 0), 100 * (share.high or 0))
     if percent is None:

@@ -54,7 +54,7 @@ class Fitter:
 
     def fit(self, root: Node, steps: int) -> Node:
         """Give each term a coefficient, then move all constants together."""
-        weighted = self.weighted(terms(root))
+        weighted = self.weighted(terms(self._merged(root)))
         return self._descend(weighted, steps)
 
     def loosened(self, root: Node, rng: Random) -> Node:
@@ -90,6 +90,25 @@ class Fitter:
     def rounded(self, root: Node, digits: int) -> Node:
         constants = {node: float(f"{node.constant:.{digits}g}") for node in _constants(root)}
         return self._with(root, constants)
+
+    def _merged(self, root: Node) -> Node:
+        """With one constant where several do one job: 2 * (3 * x) becomes 6 * x."""
+
+        def rebuild(node: Node, children: list[Node]) -> Node:
+            if node.primitive in (self._add, self._multiply):
+                children.sort(key=lambda child: child.constant is None)
+                first, second = children
+                if first.constant is not None and second.primitive is node.primitive:
+                    inner, rest = second.children
+                    if inner.constant is not None:
+                        children = [rebuild(node, [first, inner]), rest]
+            merged = self._dag.like(node, children)
+            if children and all(child.constant is not None for child in children):
+                value = float(merged.value[0])
+                return self._dag.constant(self._number, value) if np.isfinite(value) else merged
+            return merged
+
+        return fold(root, rebuild)
 
     def _scaled(self, part: Node | None, weight: float) -> Node:
         constant = self._dag.constant(self._number, weight)

@@ -41,7 +41,7 @@ class RegressionSettings(Settings, frozen=True, kw_only=True):
     ] = ("+", "-", "*", "/", "square", "sqrt", "exp", "log", "sin")
     held_out: Annotated[float, about("Share of the rows kept for testing.", ge=0, le=0.9)] = 0.2
     split_seed: Annotated[int, about("Decides which rows those are.", ge=0)] = 0
-    sample: Annotated[int, about("Most rows that evolution looks at.", ge=10, le=100_000)] = 1000
+    sample: Annotated[int, about("Most rows that evolution looks at.", ge=10, le=10_000)] = 1000
     skip_incomplete: Annotated[bool, about("Leave out rows with a missing value.")] = False
     decimal: Annotated[Literal["auto", "point", "comma"], about("The decimal mark.")] = "auto"
 
@@ -163,7 +163,7 @@ class Regression(TreeProblem):
         fits = [fitter.fit(root, steps=200), fitter.weighted(terms(root))]
         best = min(fits, key=lambda fit: (not is_defined(fit), self._training_error(fit)))
         least = self._training_error(best)
-        allowed = 2 * least + 1e-7 * self._exact if least < self._exact / 2 else 1.0001 * least
+        allowed = 2 * least + 1e-4 * self._exact if least < self._exact / 2 else 1.0001 * least
         for digits in range(2, 16):
             rounded = fitter.rounded(best, digits)
             if self._training_error(rounded) <= allowed and is_defined(rounded):

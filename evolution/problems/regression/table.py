@@ -6,6 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
@@ -20,6 +21,8 @@ _SEPARATORS = ("\t", ";", "|", ",", " ")  # in a tie the earlier wins: a comma m
 _NUMERIC = re.compile(r"[+-]?[$€£]?\s?[+-]?(\d[\d.,' ]*|[.,]\d+)([eE][+-]?\d+)?\s?[%$€£]?")
 _MISSING = {"", "na", "n/a", "nan", "null", "none", "-", "?", "#n/a"}
 _PLAIN = str.maketrans({"\u2212": "-", "\xa0": " ", "\u202f": " ", "\u2019": "'"})
+_UNITS = str.maketrans("", "", "%$€£")
+_DIGITS = str.maketrans("", "", "0123456789+-.eE")
 Row = tuple[int, list[str]]  # with its line number
 
 
@@ -37,6 +40,10 @@ class Table(NamedTuple):
     def numbers(self, name: str) -> Column:
         """NaN where a value is missing."""
         cells = self.cells[name]
+        if self.decimal != "," and not "".join(cells).translate(_DIGITS):
+            with suppress(ValueError):  # the usual case, many times quicker
+                if np.isfinite(plain := np.array(cells, dtype=float)).all():
+                    return plain
         return np.array(
             [self._number(*entry, name) for entry in zip(cells, self.lines, strict=True)]
         )
@@ -61,9 +68,6 @@ class Table(NamedTuple):
         if not math.isfinite(number) or ("." in whole) or "_" in digits:
             raise BadInput(f"data, line {line}: {cell[:40]!r} in column {name!r} is not a number")
         return number / 100 if cell.endswith("%") else number
-
-
-_UNITS = str.maketrans("", "", "%$€£")
 
 
 def read_table(text: str, decimal: str = "") -> Table:
@@ -136,7 +140,9 @@ def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
 def _decimal_mark(body: list[Row], separator: str) -> str:
     """The first number that can be read in only one way decides."""
     for _, cells in body:
-        for cell in filter(_NUMERIC.fullmatch, cells):
+        for cell in cells:
+            if not (("." in cell or "," in cell) and _NUMERIC.fullmatch(cell)):
+                continue
             last = re.search(r"(\d*)([.,])(\d*)[^.,]*$", cell)
             if last is None:
                 continue
