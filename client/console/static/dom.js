@@ -29,7 +29,10 @@ export function setText(node, text) {
 export function setOptions(select, choices, value = select.value) {
   const shown = [...select.options].map((option) => [option.value, option.textContent]);
   if (JSON.stringify(shown) !== JSON.stringify(choices)) {
-    fill(select, choices.map(([key, label]) => element("option", { value: key }, label)));
+    fill(
+      select,
+      choices.map(([key, label]) => element("option", { value: key }, label)),
+    );
   }
   if (choices.some(([key]) => key === value)) select.value = value;
 }

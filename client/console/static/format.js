@@ -25,4 +25,5 @@ export const count = (amount, thing) => `${number(amount)} ${thing}${amount === 
 /** "tournament_size" gives "Tournament size". */
 export const title = (name) => name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
-export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
+export const shortened = (text, most) =>
+  text.length > most ? `${text.slice(0, most - 1)}…` : text;

@@ -24,7 +24,8 @@ function roundTicks(low, high, most, leastStep) {
 function scaleOf({ range, log = false, whole = false }, mostTicks) {
   const warp = log ? Math.log10 : (value) => value;
   let [low, high] = range.map(warp);
-  const margin = high - low > Math.abs(high) * 1e-9 ? 0.04 * (high - low) : Math.abs(high) / 10 || 1;
+  const margin =
+    high - low > Math.abs(high) * 1e-9 ? 0.04 * (high - low) : Math.abs(high) / 10 || 1;
   [low, high] = whole ? [low, Math.max(high, low + 1)] : [low - margin, high + margin];
   const ticks = roundTicks(low, high, mostTicks, log || whole ? 1 : 0);
   return {
@@ -52,7 +53,17 @@ export function axes(pen, width, height, x, y) {
   const ink = themed("muted");
   for (const tick of up.ticks) {
     const row = Math.round(at(0, tick)[1]) + 0.5;
-    stroke(pen, [[[left, row], [right, row]]], themed("line"), 1);
+    stroke(
+      pen,
+      [
+        [
+          [left, row],
+          [right, row],
+        ],
+      ],
+      themed("line"),
+      1,
+    );
     write(pen, number(tick), left - 8, row, ink, "right");
   }
   for (const tick of across.ticks) write(pen, number(tick), at(tick, 1)[0], bottom + 13, ink);

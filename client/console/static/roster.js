@@ -4,6 +4,7 @@ import { ignoreBusError } from "./bus.js";
 import { throttled } from "./dom.js";
 
 export const MOST_SHOWN = 200;
+const MOST_PROTOCOLS = 32;
 
 export class Roster {
   /** By name: `{name, pid, owner}`, and once it has answered, `about` and `protocols`. */
@@ -52,7 +53,9 @@ export class Roster {
     try {
       const { about, protocols } = await this.bus.call(member.name, "core.protocols");
       // Any program may have written this reply.
-      member.protocols = protocols.map(({ name, version }) => ({ name: `${name}`, version }));
+      member.protocols = protocols
+        .slice(0, MOST_PROTOCOLS)
+        .map(({ name, version }) => ({ name: `${name}`, version }));
       member.about = `${about ?? ""}`;
       this.changed();
     } catch {

@@ -67,7 +67,8 @@ export class Backdrop {
 
 function clearedPen(canvas, width, height) {
   const [across, down] = [width, height].map((side) => Math.round(side * devicePixelRatio));
-  if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
+  if (canvas.width !== across || canvas.height !== down)
+    [canvas.width, canvas.height] = [across, down];
   const pen = canvas.getContext("2d");
   pen.reset();
   pen.scale(devicePixelRatio, devicePixelRatio);

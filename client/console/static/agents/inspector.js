@@ -11,7 +11,9 @@ const CALL_SECONDS = 150;
 /** Indented JSON in which a list of numbers keeps to one line. */
 function layOut(reply) {
   const text = shortened(JSON.stringify(reply, null, 2), LONGEST_REPLY);
-  return text.replace(/\[\n[\s\d,.e+-]+\]/g, (list) => list.replace(/\s+/g, "").replaceAll(",", ", "));
+  return text.replace(/\[\n[\s\d,.e+-]+\]/g, (list) =>
+    list.replace(/\s+/g, "").replaceAll(",", ", "),
+  );
 }
 
 export class Inspector {
@@ -42,9 +44,14 @@ export class Inspector {
       const { protocols } = await this.bus.call(member.name, "core.describe");
       if (member !== this.#member) return;
       protocols.sort((a, b) => (a.name === "core") - (b.name === "core"));
-      fill(byId("agent-protocols"), protocols.map((protocol) => this.#section(protocol)));
+      fill(
+        byId("agent-protocols"),
+        protocols.map((protocol) => this.#section(protocol)),
+      );
       const last = recall(`verb.${member.name}`);
-      this.#buttons().find((button) => button.value === last)?.click();
+      this.#buttons()
+        .find((button) => button.value === last)
+        ?.click();
     } catch (error) {
       if (member !== this.#member) return;
       setText(byId("verb-complaint"), `${member.name} did not describe itself: ${error.message}`);

@@ -36,7 +36,8 @@ export class AgentsTab {
     this.rows.show(new Map(shown.map((member) => [member.name, member])));
     setText(byId("agents-count"), count(this.roster.members.size, "agent"));
     let note = "Add your own with ./run agent FILE.py, and it appears here.";
-    if (shown.length === MOST_SHOWN) note = `The first ${MOST_SHOWN} are shown; find others by name.`;
+    if (shown.length === MOST_SHOWN)
+      note = `The first ${MOST_SHOWN} are shown; find others by name.`;
     setText(byId("agents-note"), shown.length ? note : "Nobody has such a name; clear the search.");
     this.inspector.show(this.roster.members.get(this.#chosen));
   }
@@ -45,7 +46,12 @@ export class AgentsTab {
     if (this.#pinging.has(member)) return;
     this.#pinging.add(member);
     try {
-      const { ms } = await this.bus.ask({ op: "call", to: member.name, verb: "core.ping", timeout: 5 });
+      const { ms } = await this.bus.ask({
+        op: "call",
+        to: member.name,
+        verb: "core.ping",
+        timeout: 5,
+      });
       member.ping = `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
     } catch {
       member.ping = "no answer";
@@ -55,7 +61,11 @@ export class AgentsTab {
   };
 
   #row(name) {
-    const [ping, about, protocols] = [element("span.aside"), element("span.note"), element("span.tags")];
+    const [ping, about, protocols] = [
+      element("span.aside"),
+      element("span.note"),
+      element("span.tags"),
+    ];
     const onclick = () => {
       remember("agent", (this.#chosen = name));
       this.#show();
@@ -70,7 +80,10 @@ export class AgentsTab {
       if (listed === member.protocols) return;
       listed = member.protocols;
       const spoken = listed?.filter((protocol) => protocol.name !== "core");
-      fill(protocols, spoken?.map((each) => element("span.tag", {}, `${each.name} ${each.version}`)));
+      fill(
+        protocols,
+        spoken?.map((each) => element("span.tag", {}, `${each.name} ${each.version}`)),
+      );
     };
     return { node: element("li", {}, button), update };
   }

@@ -76,7 +76,10 @@ function several({ items }, id) {
   });
   const labels = boxes.map((box, at) => element("label.chip", {}, box, String(items.enum[at])));
   return {
-    node: fill(element("div.chips", { id, role: "group", "aria-labelledby": `${id}-label` }), labels),
+    node: fill(
+      element("div.chips", { id, role: "group", "aria-labelledby": `${id}-label` }),
+      labels,
+    ),
     isWide: true,
     read: () => chosen,
     write(values) {
@@ -92,7 +95,10 @@ function list(id, convert, placeholder) {
     node,
     isWide: true,
     read() {
-      const words = node.value.replace(/^\s*\[|\]\s*$/g, "").split(",").map((word) => word.trim());
+      const words = node.value
+        .replace(/^\s*\[|\]\s*$/g, "")
+        .split(",")
+        .map((word) => word.trim());
       return words.some(Boolean) ? words.filter(Boolean).map(convert) : undefined;
     },
     write: (values) => (node.value = values?.join(", ") ?? ""),

@@ -6,13 +6,14 @@ import { count } from "../format.js";
 const LARGEST_BYTES = 15 * 2 ** 20;
 const OWN = "(own)";
 
-async function contents(file) {
+/** The same text as the command line would read. */
+export async function contents(file) {
   if (file.size > LARGEST_BYTES) {
     throw new Error(`${file.name} is past the limit of 15 MiB; use the command line for it`);
   }
   const bytes = await file.arrayBuffer();
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
   } catch {
     throw new Error(`${file.name} is not UTF-8 text; save it with that encoding`);
   }
@@ -25,7 +26,8 @@ async function valueOf(files, type) {
 }
 
 function describe(value) {
-  if (typeof value === "string") return `a file of ${count(value.trim().split("\n").length, "line")}`;
+  if (typeof value === "string")
+    return `a file of ${count(value.trim().split("\n").length, "line")}`;
   return count(Object.keys(value).length, "file");
 }
 
@@ -38,7 +40,8 @@ export function fileControl({ type, "x-file": builtIn }, id) {
   const node = element("div.file", {}, select, open, input);
 
   function show(value, label) {
-    const isOwn = Object.keys(value ?? "").length > 0 && !builtIn.includes(value);
+    const isOwn =
+      (value?.length ?? Object.keys(value ?? {}).length) > 0 && !builtIn.includes(value);
     if (isOwn || value instanceof Error) own = value;
     const names = builtIn.length ? builtIn.map((name) => [name, name]) : [["", "none"]];
     const isChosen = own !== undefined && own === value;
@@ -51,7 +54,9 @@ export function fileControl({ type, "x-file": builtIn }, id) {
     const files = [...input.files];
     input.value = ""; // so that the same file can be opened again after a change
     const empty = files.find((file) => !file.size);
-    const value = empty ? new Error(`${empty.name} is empty`) : await valueOf(files, type).catch((error) => error);
+    const value = empty
+      ? new Error(`${empty.name} is empty`)
+      : await valueOf(files, type).catch((error) => error);
     if (files.length) show(value, files.map(({ name }) => name).join(", "));
     node.dispatchEvent(new Event("change", { bubbles: true }));
   };

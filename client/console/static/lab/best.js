@@ -6,7 +6,10 @@ import { number, shortened, title } from "../format.js";
 
 const FETCHING_MILLISECONDS = 500;
 
-const figures = (values) => Object.entries(values).map(([name, value]) => `${name} ${number(value)}`).join(", ");
+const figures = (values) =>
+  Object.entries(values)
+    .map(([name, value]) => `${name} ${number(value)}`)
+    .join(", ");
 
 export class BestProgram {
   #run = null;
@@ -63,7 +66,10 @@ export class BestProgram {
   #paint() {
     const { front = [], held_out = {}, details = {} } = this.#best ?? {};
     const members = front.map(({ objectives }, index) => [`${index}`, figures(objectives)]);
-    setOptions(byId("best-choice"), [["", `The champion, or one of ${front.length} on the front`], ...members]);
+    setOptions(byId("best-choice"), [
+      ["", `The champion, or one of ${front.length} on the front`],
+      ...members,
+    ]);
     byId("best-choice").hidden = front.length < 2;
     const [program, isChampion] = [this.#program, !byId("best-choice").value];
     byId("best-play").hidden = !program || !this.evolution.problemOf(this.#run)?.demonstrates;
@@ -74,10 +80,18 @@ export class BestProgram {
     const showing = JSON.stringify([program, facts]);
     if (showing === this.#shown) return; // or a selection in it would be lost
     this.#shown = showing;
-    fill(byId("best-program"), program ? coloured(program) : "It appears once a generation has been scored.");
+    fill(
+      byId("best-program"),
+      program ? coloured(program) : "It appears once a generation has been scored.",
+    );
     const rows = Object.entries(facts).filter(([, value]) => value !== "" && value !== null);
-    fill(byId("best-details"), rows.map(([name, value]) =>
-      [element("dt", {}, title(name)), element("dd", {}, shortened(spelled(value), 5000))]));
+    fill(
+      byId("best-details"),
+      rows.map(([name, value]) => [
+        element("dt", {}, title(name)),
+        element("dd", {}, shortened(spelled(value), 5000)),
+      ]),
+    );
   }
 }
 

@@ -21,7 +21,11 @@ function objectiveMeasure({ name, maximise }) {
     remark: maximise ? "higher is better" : "lower is better",
     names: { main: "best", thin: "mean", far: "worst" },
     mayBeLog: !maximise,
-    of: ({ objectives: { [name]: spread } }) => ({ main: spread?.best, thin: spread?.mean, far: spread?.worst }),
+    of: ({ objectives: { [name]: spread } }) => ({
+      main: spread?.best,
+      thin: spread?.mean,
+      far: spread?.worst,
+    }),
   };
 }
 
@@ -31,7 +35,11 @@ const SIZE = {
   bandFrom: "thin",
   of: ({ size, mean_size, max_size }) => ({ main: size, thin: mean_size, far: max_size }),
 };
-const DIVERSITY = { heading: "Diversity", names: { main: "this run" }, of: ({ diversity }) => ({ main: diversity }) };
+const DIVERSITY = {
+  heading: "Diversity",
+  names: { main: "this run" },
+  of: ({ diversity }) => ({ main: diversity }),
+};
 
 function thinned(generations, most = MOST_POINTS) {
   const stride = Math.ceil(generations.length / most);
@@ -95,10 +103,15 @@ class HistoryChart extends Chart {
       const generation = generations.at(this.#pointed ?? -1);
       const values = generation ? measure.of(generation) : {};
       const names = index ? { main: run.id } : measure.names;
-      return Object.entries(names).map(([kind, name]) => this.entry(colour, kind, name, number(values[kind])));
+      return Object.entries(names).map(([kind, name]) =>
+        this.entry(colour, kind, name, number(values[kind])),
+      );
     });
     fill(this.readout, entries);
-    setText(this.remark, this.#pointed === null ? (measure.remark ?? "") : `generation ${this.#pointed}`);
+    setText(
+      this.remark,
+      this.#pointed === null ? (measure.remark ?? "") : `generation ${this.#pointed}`,
+    );
   }
 
   paint(pen, width, height) {
@@ -106,13 +119,20 @@ class HistoryChart extends Chart {
       thinned(generations)
         .map((each) => ({ x: each.generation, ...this.measure.of(each) }))
         .filter(({ main }) => Number.isFinite(main))
-        .map((row) => (index ? { x: row.x, main: row.main } : row)));
+        .map((row) => (index ? { x: row.x, main: row.main } : row)),
+    );
     const values = rows.flat().flatMap(({ main, thin, far }) => [main, thin, far]);
-    const [[low, high], [least]] = [extent(values), extent(values.filter((value) => value > ROUNDING))];
+    const [[low, high], [least]] = [
+      extent(values),
+      extent(values.filter((value) => value > ROUNDING)),
+    ];
     const log = this.measure.mayBeLog && low >= 0 && least > 0 && high / least > LOG_RATIO;
     const planned = this.series.map(({ run }) => (run.state === "running" ? run.generations : 0));
     const x = { range: [0, Math.max(this.#last, ...planned)], whole: true };
-    const { at, xAt, top, bottom } = axes(pen, width, height, x, { range: [log ? least : low, high], log });
+    const { at, xAt, top, bottom } = axes(pen, width, height, x, {
+      range: [log ? least : low, high],
+      log,
+    });
     this.xAt = xAt;
     const line = (points, kind) =>
       points.filter((row) => Number.isFinite(row[kind])).map((row) => at(row.x, row[kind]));
@@ -120,7 +140,10 @@ class HistoryChart extends Chart {
     const colour = themed(this.series[0].colour);
     if (this.measure.names.far) {
       pen.beginPath();
-      trace(pen, [...line(rows[0], this.measure.bandFrom ?? "main"), ...line(rows[0], "far").reverse()]);
+      trace(pen, [
+        ...line(rows[0], this.measure.bandFrom ?? "main"),
+        ...line(rows[0], "far").reverse(),
+      ]);
       [pen.fillStyle, pen.globalAlpha] = [colour, 0.13];
       pen.fill();
       pen.globalAlpha = 1;
@@ -133,28 +156,44 @@ class HistoryChart extends Chart {
     }
     if (this.#pointed === null) return;
     const [across] = at(this.#pointed, high);
-    stroke(pen, [[[across, top], [across, bottom]]], themed("muted"), 1, [3, 3]);
+    stroke(
+      pen,
+      [
+        [
+          [across, top],
+          [across, bottom],
+        ],
+      ],
+      themed("muted"),
+      1,
+      [3, 3],
+    );
   }
 }
 
 /** The last generation's front over two of the objectives, and faintly, some earlier ones. */
 class FrontChart extends Chart {
   #pointsOf({ run, generations }, generation = generations.at(-1)) {
-    const places = this.measure.pair.map((name) => run.objectives.findIndex((each) => each.name === name));
+    const places = this.measure.pair.map((name) =>
+      run.objectives.findIndex((each) => each.name === name),
+    );
     const front = places.includes(-1) ? [] : (generation?.front ?? []);
     return front.map((values) => places.map((place) => values[place])).sort(([a], [b]) => a - b);
   }
 
   describe() {
     setText(this.remark, "earlier ones are faint");
-    const entry = (each) => this.entry(each.colour, "dot", each.run.id, count(this.#pointsOf(each).length, "point"));
+    const entry = (each) =>
+      this.entry(each.colour, "dot", each.run.id, count(this.#pointsOf(each).length, "point"));
     fill(this.readout, this.series.filter((each) => this.#pointsOf(each).length).map(entry));
   }
 
   paint(pen, width, height) {
     const fronts = this.series.map((each) => this.#pointsOf(each));
     const [open] = this.series;
-    const earlier = thinned(open.generations, MOST_FRONTS).flatMap((each) => this.#pointsOf(open, each));
+    const earlier = thinned(open.generations, MOST_FRONTS).flatMap((each) =>
+      this.#pointsOf(open, each),
+    );
     const [x, y] = this.measure.pair.map((name, axis) => ({
       label: title(name),
       range: extent([...earlier, ...fronts.flat()].map((point) => point[axis])),
@@ -164,7 +203,10 @@ class FrontChart extends Chart {
     for (const point of earlier) disc(pen, ...at(...point), 2.5, themed(open.colour));
     pen.globalAlpha = 1;
     fronts.forEach((front, index) => {
-      const [points, colour] = [front.map((point) => at(...point)), themed(this.series[index].colour)];
+      const [points, colour] = [
+        front.map((point) => at(...point)),
+        themed(this.series[index].colour),
+      ];
       if (this.series[index].run.objectives.length === 2) stroke(pen, [points], colour, 1, [2, 4]);
       for (const point of points) disc(pen, ...point, 4, colour);
     });
@@ -176,7 +218,8 @@ export class Charts {
 
   constructor(parent) {
     this.rows = new Rows(parent, (key) => {
-      if (!this.#made.has(key)) this.#made.set(key, key.startsWith("front") ? new FrontChart() : new HistoryChart());
+      if (!this.#made.has(key))
+        this.#made.set(key, key.startsWith("front") ? new FrontChart() : new HistoryChart());
       return this.#made.get(key);
     });
   }
@@ -186,12 +229,22 @@ export class Charts {
     const charts = new Map();
     const size = objectives.length === 1 ? "large" : "middling";
     for (const objective of objectives) {
-      const alike = series.filter(({ run }) => run.objectives.some(({ name }) => name === objective.name));
-      charts.set(`objective ${objective.name}`, { measure: objectiveMeasure(objective), series: alike, size });
+      const alike = series.filter(({ run }) =>
+        run.objectives.some(({ name }) => name === objective.name),
+      );
+      charts.set(`objective ${objective.name}`, {
+        measure: objectiveMeasure(objective),
+        series: alike,
+        size,
+      });
     }
     for (const { name } of objectives.slice(1)) {
       const measure = { heading: "Pareto front", pair: [objectives[0].name, name] };
-      charts.set(`front ${name}`, { measure, series, size: objectives.length === 2 ? "large" : size });
+      charts.set(`front ${name}`, {
+        measure,
+        series,
+        size: objectives.length === 2 ? "large" : size,
+      });
     }
     charts.set("size", { measure: SIZE, series });
     charts.set("diversity", { measure: DIVERSITY, series });

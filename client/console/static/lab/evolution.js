@@ -65,7 +65,8 @@ export class Evolution {
 
   /** `{generations, log}` as far as they are known. Asking fetches whatever is missing. */
   history(id) {
-    if (!this.#histories.has(id)) this.#histories.set(id, { generations: [], log: [], isStale: true });
+    if (!this.#histories.has(id))
+      this.#histories.set(id, { generations: [], log: [], isStale: true });
     const history = this.#histories.get(id);
     if (history.isStale && !history.isLoading) this.#load(id, history);
     return history;
@@ -100,7 +101,15 @@ export class Evolution {
   #scored(item) {
     const run = this.runs.get(item.run);
     if (!run) return;
-    for (const name of ["generation", "fitness", "size", "solved", "evaluations", "cpu_seconds", "seconds_left"]) {
+    for (const name of [
+      "generation",
+      "fitness",
+      "size",
+      "solved",
+      "evaluations",
+      "cpu_seconds",
+      "seconds_left",
+    ]) {
       run[name] = item[name];
     }
     this.#amend(item.run, (history) => {
@@ -115,7 +124,9 @@ export class Evolution {
       this.#histories.delete(run.id);
     } else this.#keep(run);
     this.#amend(run.id, (history) => {
-      const isKnown = history.log.some(({ time, text }) => time === line.time && text === line.text);
+      const isKnown = history.log.some(
+        ({ time, text }) => time === line.time && text === line.text,
+      );
       if (!isKnown) history.log = [...history.log.slice(-199), line];
       history.isStale ||= !isUnfinished(run); // a run that was killed is back at its checkpoint
     });

@@ -11,7 +11,8 @@ const furtherGenerations = (run) => Math.max(10, Math.min(100, run.generations))
 function outlook(run) {
   if (run.state === "waiting") return "Waiting for its turn behind the runs under way.";
   if (run.state !== "running") return run.error ?? "";
-  if (run.generation === null) return "Scoring the first generation. A problem’s first run compiles its simulator.";
+  if (run.generation === null)
+    return "Scoring the first generation. A problem’s first run compiles its simulator.";
   if (run.generation === run.generations) return "Choosing and testing the champion.";
   return run.seconds_left === null ? "Training." : `About ${duration(run.seconds_left)} left.`;
 }
@@ -26,18 +27,27 @@ export class Report {
     };
     act("run-cancel", ({ id }) => evolution.call("cancel", { run: id }));
     act("run-resume", (run) => {
-      const generations = run.state === "finished" ? run.generation + furtherGenerations(run) : null;
+      const generations =
+        run.state === "finished" ? run.generation + furtherGenerations(run) : null;
       return evolution.call("resume", { run: run.id, generations });
     });
     act("run-reuse", onReuse);
-    act("run-delete", ({ id }) => confirm(`Delete ${id} for good?`) && evolution.call("delete", { run: id }));
+    act(
+      "run-delete",
+      ({ id }) => confirm(`Delete ${id} for good?`) && evolution.call("delete", { run: id }),
+    );
     this.figures = new Rows(byId("run-figures"), (name) => {
       const value = element("dd");
-      return { node: element("div", {}, element("dt", {}, name), value), update: (text) => setText(value, text) };
+      return {
+        node: element("div", {}, element("dt", {}, name), value),
+        update: (text) => setText(value, text),
+      };
     });
     this.log = new Rows(byId("run-log"), (key) => {
       const [time, text] = JSON.parse(key);
-      return { node: element("li", {}, element("time", {}, clock(time)), element("span", {}, text)) };
+      return {
+        node: element("li", {}, element("time", {}, clock(time)), element("span", {}, text)),
+      };
     });
   }
 
@@ -48,13 +58,15 @@ export class Report {
     setText(byId("run-state"), stateOf(run));
     byId("run-state").dataset.state = stateOf(run);
     this.#showButtons(run);
-    this.figures.show(new Map([
-      [`Champion’s ${run.objectives[0].name.replaceAll("_", " ")}`, number(run.fitness)],
-      ["Generation", `${number(run.generation)} of ${number(run.generations)}`],
-      ["Size", number(run.size)],
-      ["Evaluations", number(run.evaluations)],
-      ["CPU time", duration(run.cpu_seconds)],
-    ]));
+    this.figures.show(
+      new Map([
+        [`Champion’s ${run.objectives[0].name.replaceAll("_", " ")}`, number(run.fitness)],
+        ["Generation", `${number(run.generation)} of ${number(run.generations)}`],
+        ["Size", number(run.size)],
+        ["Evaluations", number(run.evaluations)],
+        ["CPU time", duration(run.cpu_seconds)],
+      ]),
+    );
     const progress = byId("run-progress");
     progress.hidden = run.state === "finished";
     progress.value = ((run.generation ?? -1) + 1) / (run.generations + 1);

@@ -5,6 +5,7 @@ import { Form } from "../forms/form.js";
 import { recall, remember } from "../memory.js";
 
 const FIRST_PROBLEM = "pacman";
+const LONGEST_KEPT = 1_000_000; // characters
 const FOREMOST = ["population", "generations", "seed"];
 const FOLDED = { variation: "Crossover and mutation", engine: "Selection, size and the rest" };
 
@@ -20,8 +21,18 @@ function sectionsOf({ properties }) {
   return sections;
 }
 
+const drafts = new Map();
+
 /** What has been set for `problem` in the form. */
-export const draftOf = (problem) => recall(`settings.${problem}`, {});
+export const draftOf = (problem) => drafts.get(problem) ?? recall(`settings.${problem}`, {});
+
+/** A reload keeps all but a large file, which would not fit and would take the rest with it. */
+function keepDraftOf(problem, values) {
+  drafts.set(problem, values);
+  const fits = ([, value]) =>
+    (typeof value === "string" ? value : JSON.stringify(value)).length <= LONGEST_KEPT;
+  remember(`settings.${problem}`, Object.fromEntries(Object.entries(values).filter(fits)));
+}
 
 export class Setup {
   #problem = null;
@@ -32,7 +43,8 @@ export class Setup {
   constructor(evolution, onStart) {
     this.evolution = evolution;
     this.complaint = byId("setup-complaint");
-    byId("setup-problem").onchange = ({ target }) => this.#open(target.value, draftOf(target.value));
+    byId("setup-problem").onchange = ({ target }) =>
+      this.#open(target.value, draftOf(target.value));
     byId("reset").onclick = () => this.#problem && this.#open(this.#problem.name, {});
     byId("setup").noValidate = true;
     byId("setup").onsubmit = (event) => {
@@ -46,9 +58,14 @@ export class Setup {
 
   show() {
     const { problems, trouble } = this.evolution;
-    setOptions(byId("setup-problem"), [...problems.keys()].map((name) => [name, name.replace(/:$/, "")]));
+    setOptions(
+      byId("setup-problem"),
+      [...problems.keys()].map((name) => [name, name.replace(/:$/, "")]),
+    );
     if (!this.#problem && problems.size) {
-      const name = [recall("problem"), FIRST_PROBLEM, ...problems.keys()].find((each) => problems.has(each));
+      const name = [recall("problem"), FIRST_PROBLEM, ...problems.keys()].find((each) =>
+        problems.has(each),
+      );
       this.#open(name, draftOf(name));
     }
     setText(byId("setup-about"), trouble || this.#problem?.about || "Asking what can be evolved…");
@@ -74,16 +91,17 @@ export class Setup {
     const problem = (this.#problem = this.evolution.problems.get(name));
     const sections = (this.#sections = sectionsOf(problem.settings));
     const form = (this.#form = new Form(problem.settings, (key, isComplete) => {
-      remember(`settings.${name}`, form.draft());
+      keepDraftOf(name, form.draft());
       setText(this.complaint, isComplete ? form.mistakeIn(key) : "");
       if (isComplete && sections[key] === "own" && !form.mistakeIn(key)) this.#showDefaults();
     }));
     form.set(values);
     remember("problem", name);
-    remember(`settings.${name}`, values);
+    keepDraftOf(name, values);
     const rows = (section) => form.rows((key) => sections[key] === section);
     const folded = Object.entries(FOLDED).map(([section, heading]) =>
-      element("details", {}, element("summary", {}, heading), rows(section)));
+      element("details", {}, element("summary", {}, heading), rows(section)),
+    );
     const foremost = FOREMOST.map((wanted) => form.rows((key) => key === wanted));
     fill(byId("setup-fields"), element("div.foremost", {}, foremost), rows("own"), folded);
     fill(this.complaint);
@@ -95,7 +113,9 @@ export class Setup {
   /** The engine's defaults can depend on a problem's own settings, as on Pac-Man's grammar. */
   async #showDefaults() {
     const [form, check, sections] = [this.#form, ++this.#checks, this.#sections];
-    const own = Object.fromEntries(Object.entries(form.draft()).filter(([key]) => sections[key] === "own"));
+    const own = Object.fromEntries(
+      Object.entries(form.draft()).filter(([key]) => sections[key] === "own"),
+    );
     if (!this.#problem.settings.required.every((key) => key in own)) return;
     const isLatest = () => check === this.#checks && form === this.#form;
     try {

@@ -60,11 +60,18 @@ export class LabTab {
     };
     const onchange = ({ target }) => {
       const others = this.#compared.filter((each) => each !== id);
-      remember("compared", (this.#compared = target.checked ? [...others, id].slice(-MOST_COMPARED) : others));
+      remember(
+        "compared",
+        (this.#compared = target.checked ? [...others, id].slice(-MOST_COMPARED) : others),
+      );
       this.#show();
     };
     const button = element("button", { onclick }, element("b", {}, id), state, note);
-    const box = element("input", { type: "checkbox", "aria-label": `Compare with ${id}`, onchange });
+    const box = element("input", {
+      type: "checkbox",
+      "aria-label": `Compare with ${id}`,
+      onchange,
+    });
     const update = (run) => {
       button.ariaCurrent = String(run === this.evolution.chosen);
       box.checked = this.#compared.includes(id);

@@ -59,11 +59,16 @@ export class Editor {
   goToMistake() {
     const { line, column } = this.#mistake;
     const lines = this.text.split("\n");
-    const before = [...lines.slice(0, line - 1), [...(lines[line - 1] ?? "")].slice(0, column - 1).join("")];
+    const before = [
+      ...lines.slice(0, line - 1),
+      [...(lines[line - 1] ?? "")].slice(0, column - 1).join(""),
+    ];
     const offset = before.join("\n").length;
     this.area.setSelectionRange(offset, offset);
     this.area.focus({ preventScroll: true });
-    byId("editor-shown").querySelector("mark").scrollIntoView({ block: "nearest", inline: "nearest" });
+    byId("editor-shown")
+      .querySelector("mark")
+      .scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   #marked(line) {

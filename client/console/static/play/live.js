@@ -11,19 +11,23 @@ const MOST_LISTED = 6;
 const HOSTS = {
   async arcade(bus) {
     const { games } = await bus.call("arcade", "pacman.games");
-    return games.filter(({ state }) => state === "playing").map(({ id, player, ghosts }) => ({
-      label: `${player} against ${ghosts}`,
-      topic: `pacman.frame/${id}`,
-      heading: async () => ({ kind: "pacman", ...(await bus.call("arcade", "pacman.mazes")) }),
-    }));
+    return games
+      .filter(({ state }) => state === "playing")
+      .map(({ id, player, ghosts }) => ({
+        label: `${player} against ${ghosts}`,
+        topic: `pacman.frame/${id}`,
+        heading: async () => ({ kind: "pacman", ...(await bus.call("arcade", "pacman.mazes")) }),
+      }));
   },
   async stadium(bus) {
     const { matches } = await bus.call("stadium", "soccer.matches");
-    return matches.filter(({ state }) => state === "playing").map(({ id, teams }) => ({
-      label: teams.join(" against "),
-      topic: `soccer.frame/${id}`,
-      heading: async () => ({ kind: "soccer", teams }),
-    }));
+    return matches
+      .filter(({ state }) => state === "playing")
+      .map(({ id, teams }) => ({
+        label: teams.join(" against "),
+        topic: `soccer.frame/${id}`,
+        heading: async () => ({ kind: "soccer", teams }),
+      }));
   },
 };
 
@@ -47,10 +51,12 @@ export class Live {
     this.tabSignal = signal;
     this.#follow();
     while (!signal.aborted) {
-      const listed = await Promise.all(Object.entries(HOSTS).map(async ([host, list]) => {
-        const shows = (await list(this.bus).catch(ignoreBusError)) ?? [];
-        return shows.slice(-MOST_LISTED).map((show) => [show.topic, { host, show }]);
-      }));
+      const listed = await Promise.all(
+        Object.entries(HOSTS).map(async ([host, list]) => {
+          const shows = (await list(this.bus).catch(ignoreBusError)) ?? [];
+          return shows.slice(-MOST_LISTED).map((show) => [show.topic, { host, show }]);
+        }),
+      );
       this.rows.show(new Map(listed.flat()));
       await new Promise((resolve) => setTimeout(resolve, LOOKING_MILLISECONDS));
     }
@@ -67,6 +73,7 @@ export class Live {
     if (!this.#watched) return;
     const { host, show, signal } = this.#watched;
     const either = AbortSignal.any([signal, this.tabSignal]);
-    if (!either.aborted) this.bus.watch(host, show.topic, either, (frame) => this.stage.advance(frame));
+    if (!either.aborted)
+      this.bus.watch(host, show.topic, either, (frame) => this.stage.advance(frame));
   }
 }

@@ -99,7 +99,13 @@ export class Stage {
     const [frames, index] = [this.#frames, Math.floor(this.#position)];
     if (!frames.length) return;
     const frame = frames[index];
-    const moment = { frames, index, frame, next: frames[index + 1] ?? frame, share: this.#position - index };
+    const moment = {
+      frames,
+      index,
+      frame,
+      next: frames[index + 1] ?? frame,
+      share: this.#position - index,
+    };
     this.#scene.paint(pen, width, height, moment);
     setText(byId("stage-status"), this.#scene.status(frame));
     byId("stage-position").value = index;

@@ -24,15 +24,20 @@ export class PlayTab {
     this.complaint = byId("play-complaint");
     this.stage = new Stage();
     this.live = new Live(bus, this.stage, () => this.#takeStage());
-    this.editor = new Editor(() => this.#edited(), () => byId("desk").requestSubmit());
+    this.editor = new Editor(
+      () => this.#edited(),
+      () => byId("desk").requestSubmit(),
+    );
     const act = (id, job) => attempt(byId(id), this.complaint, job);
     byId("desk").onsubmit = (event) => {
       event.preventDefault();
       act("play-run", () => this.#run());
     };
     byId("play-copy").onclick = () => act("play-copy", () => this.#copyBest());
-    byId("play-tidy").onclick = () => act("play-tidy", async () => this.editor.replace(await this.#parsed()));
-    byId("play-download").onclick = () => download(`${this.#subject.problem}.txt`, `${this.editor.text}\n`);
+    byId("play-tidy").onclick = () =>
+      act("play-tidy", async () => this.editor.replace(await this.#parsed()));
+    byId("play-download").onclick = () =>
+      download(`${this.#subject.problem}.txt`, `${this.editor.text}\n`);
     byId("play-subject").onchange = ({ target }) => {
       this.#open(JSON.parse(target.value));
       if (this.#subject.run && !this.editor.text) byId("play-copy").click();
@@ -60,7 +65,10 @@ export class PlayTab {
 
   #open(subject) {
     remember("subject", (this.#subject = subject));
-    this.editor.text = recall(this.#draftKey, subject.run ? "" : (STARTERS.get(subject.problem) ?? ""));
+    this.editor.text = recall(
+      this.#draftKey,
+      subject.run ? "" : (STARTERS.get(subject.problem) ?? ""),
+    );
     fill(this.complaint);
     this.#showSubjects();
   }
@@ -68,11 +76,16 @@ export class PlayTab {
   #showSubjects() {
     const { evolution } = this;
     const [problems, runs] = [[...evolution.problems.values()], [...evolution.runs.values()]];
-    const choice = (problem, run) => [JSON.stringify({ problem, run }), run ? `run ${run}` : problem.replace(/:$/, "")];
+    const choice = (problem, run) => [
+      JSON.stringify({ problem, run }),
+      run ? `run ${run}` : problem.replace(/:$/, ""),
+    ];
     const current = choice(this.#subject.problem, this.#subject.run);
     const choices = new Map([
       ...problems.filter((each) => each.demonstrates).map(({ name }) => choice(name, "")),
-      ...runs.filter((run) => evolution.problemOf(run)?.demonstrates).map((run) => choice(run.problem, run.id)),
+      ...runs
+        .filter((run) => evolution.problemOf(run)?.demonstrates)
+        .map((run) => choice(run.problem, run.id)),
       current,
     ]);
     setText(byId("play-trouble"), evolution.trouble);
@@ -157,7 +170,10 @@ export class PlayTab {
     } catch (error) {
       if (signal.aborted) return;
       this.stage.extend([], true);
-      setText(this.complaint, `Only the first ${count(start, "frame")} are shown: ${error.message}`);
+      setText(
+        this.complaint,
+        `Only the first ${count(start, "frame")} are shown: ${error.message}`,
+      );
     }
   }
 }

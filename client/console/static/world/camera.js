@@ -106,7 +106,8 @@ export class Camera {
     if (key in ARROWS) {
       const moved = pixel.map((value, axis) => value + KEY_PIXELS * ARROWS[key][axis]);
       this.cursor = this.toWorld(moved);
-      const inView = (value, axis) => Math.max(MARGIN / 2, Math.min(2 * this.#middle[axis] - MARGIN / 2, value));
+      const inView = (value, axis) =>
+        Math.max(MARGIN / 2, Math.min(2 * this.#middle[axis] - MARGIN / 2, value));
       this.#bring(this.cursor, moved.map(inView));
     } else if (key === "Enter") this.onPick(pixel);
     else if ("+=-".includes(key)) this.zoomBy(key === "-" ? 1 / 1.5 : 1.5, pixel);

@@ -55,7 +55,9 @@ export class Chat {
 
   say(name, text) {
     this.turnTo(name);
-    attempt(byId("chat-send"), byId("chat-complaint"), () => this.bus.ask({ op: "say", to: name, text }));
+    attempt(byId("chat-send"), byId("chat-complaint"), () =>
+      this.bus.ask({ op: "say", to: name, text }),
+    );
   }
 
   /** The field is free for the next line at once; a line that was not heard comes back to it. */
@@ -88,15 +90,24 @@ export class Chat {
     const { partner, roster } = this;
     const chats = ({ name, protocols }) =>
       name !== roster.ownName && protocols?.some((protocol) => protocol.name === "chat");
-    const chatters = roster.matching().filter(chats).map(({ name }) => name);
+    const chatters = roster
+      .matching()
+      .filter(chats)
+      .map(({ name }) => name);
     const names = [...new Set([...chatters, ...this.#threads.keys(), partner])];
     const isAway = (name) => roster.members.size > 0 && !roster.members.has(name);
-    setOptions(byId("chat-partner"), names.map((name) => [name, isAway(name) ? `${name} (away)` : name]), partner);
+    setOptions(
+      byId("chat-partner"),
+      names.map((name) => [name, isAway(name) ? `${name} (away)` : name]),
+      partner,
+    );
 
     const lines = this.#threads.get(partner) ?? [];
     byId("chat-empty").hidden = lines.length > 0;
     byId("chat-lines").hidden = !lines.length;
-    const about = isAway(partner) ? `${partner} is away. Choose another above.` : roster.members.get(partner)?.about;
+    const about = isAway(partner)
+      ? `${partner} is away. Choose another above.`
+      : roster.members.get(partner)?.about;
     setText(byId("chat-about"), about ?? "");
     const keyed = new Map(lines.map((line) => [`${line.serial} ${line.time}`, line]));
     keepingEnd(byId("chat-lines"), () => this.lines.show(keyed));
@@ -109,7 +120,9 @@ export class Chat {
       this.#seen.set(this.partner, latest(this.partner));
       remember("seen", [...this.#seen]);
     }
-    const unread = [...this.#threads].filter(([name]) => latest(name) > (this.#seen.get(name) ?? 0));
+    const unread = [...this.#threads].filter(
+      ([name]) => latest(name) > (this.#seen.get(name) ?? 0),
+    );
     this.unread.show(new Map(unread.slice(-6)));
   }
 }

@@ -3,7 +3,11 @@
 import { shortened } from "../format.js";
 import { Backdrop, disc, font, stroke, themed, trace, write } from "../surface.js";
 
-const UNIFORMS = new Map([["mapper", "#f07f13"], ["directory", "#3b76f0"], ["guide", "#1aa85c"]]);
+const UNIFORMS = new Map([
+  ["mapper", "#f07f13"],
+  ["directory", "#3b76f0"],
+  ["guide", "#1aa85c"],
+]);
 const MOST_NAMED = 40;
 const SHAPES_IN_A_PATH = 5000; // a canvas slows down on longer paths
 
@@ -19,7 +23,11 @@ function inPaths(pen, flat, corners, at, finish) {
   const size = 2 * corners;
   for (let first = 0; first < flat.length; first += size * SHAPES_IN_A_PATH) {
     pen.beginPath();
-    for (let index = first; index < Math.min(flat.length, first + size * SHAPES_IN_A_PATH); index += 2) {
+    for (
+      let index = first;
+      index < Math.min(flat.length, first + size * SHAPES_IN_A_PATH);
+      index += 2
+    ) {
       pen[index % size ? "lineTo" : "moveTo"](...at([flat[index], flat[index + 1]]));
     }
     finish();
@@ -54,7 +62,12 @@ function paintMap(pen, map, camera) {
     pen.strokeStyle = pen.fillStyle; // closes the hairlines between neighbours
     pen.stroke();
   }
-  stroke(pen, map.links.map(({ points }) => points.map(at)), themed("link"), 1.2);
+  stroke(
+    pen,
+    map.links.map(({ points }) => points.map(at)),
+    themed("link"),
+    1.2,
+  );
   for (const { centre } of map.areas) disc(pen, ...at(centre), 2.5, themed("link"));
   for (const point of map.open_points) disc(pen, ...at(point), 2.5, themed("warning"));
 }
@@ -106,7 +119,8 @@ export class Painter {
     }
     if (route) paintRoute(pen, route, at);
     const radius = avatarPixels(plan, camera);
-    for (const avatar of state.avatars) paintAvatar(pen, avatar, at, radius, avatar.name === partner);
+    for (const avatar of state.avatars)
+      paintAvatar(pen, avatar, at, radius, avatar.name === partner);
     for (const { name, pose } of state.avatars) {
       if (state.avatars.length > MOST_NAMED && name !== partner) continue;
       const [x, y] = at([pose.x, pose.y]);
@@ -114,7 +128,21 @@ export class Painter {
     }
     if (camera.cursor) {
       const [x, y] = at(camera.cursor);
-      stroke(pen, [[[x - 9, y], [x + 9, y]], [[x, y - 9], [x, y + 9]]], themed("ink"), 1.5);
+      stroke(
+        pen,
+        [
+          [
+            [x - 9, y],
+            [x + 9, y],
+          ],
+          [
+            [x, y - 9],
+            [x, y + 9],
+          ],
+        ],
+        themed("ink"),
+        1.5,
+      );
     }
   }
 }

@@ -24,7 +24,10 @@ export class WorldTab {
     const painter = new Painter();
     this.surface = new Surface(byId("world-canvas"), (pen) => {
       if (!this.model.plan) return;
-      painter.paint(pen, this.model, this.camera, { route: this.#route, partner: this.chat.partner });
+      painter.paint(pen, this.model, this.camera, {
+        route: this.#route,
+        partner: this.chat.partner,
+      });
       this.surface.canvas.dataset.tick = this.model.state.tick;
     });
     this.camera = new Camera(this.surface, (pixel) => this.#pick(pixel));
@@ -63,10 +66,16 @@ export class WorldTab {
     this.camera.look(plan);
     this.#showRoute(null, HINT);
     setText(byId("world-name"), title(plan.name));
-    const place = ({ name, x, y }) => element("button.chip", { onclick: () => this.#findRoute([x, y], name) }, name);
+    const place = ({ name, x, y }) =>
+      element("button.chip", { onclick: () => this.#findRoute([x, y], name) }, name);
     const door = ({ name }) => {
       const onchange = ({ target }) => this.#workDoor(target);
-      return element("label.chip", {}, element("input", { type: "checkbox", value: name, onchange }), name);
+      return element(
+        "label.chip",
+        {},
+        element("input", { type: "checkbox", value: name, onchange }),
+        name,
+      );
     };
     const headed = (text, chips) => chips.length > 0 && [element("h3", {}, text), chips];
     fill(byId("places"), headed("Route to", plan.places.map(place)));
@@ -77,7 +86,9 @@ export class WorldTab {
   async #workDoor(box) {
     box.ariaBusy = "true";
     const request = { name: box.value, open: box.checked };
-    await this.bus.call("world", "world.door", request).catch((error) => this.#showRoute(null, error.message));
+    await this.bus
+      .call("world", "world.door", request)
+      .catch((error) => this.#showRoute(null, error.message));
     box.ariaBusy = "false";
   }
 
@@ -93,7 +104,8 @@ export class WorldTab {
 
   #pick(pixel) {
     const at = this.camera.projection;
-    const away = ({ pose }) => Math.hypot(...at([pose.x, pose.y]).map((value, axis) => value - pixel[axis]));
+    const away = ({ pose }) =>
+      Math.hypot(...at([pose.x, pose.y]).map((value, axis) => value - pixel[axis]));
     const [nearest] = this.model.state.avatars.toSorted((a, b) => away(a) - away(b));
     if (nearest && away(nearest) < avatarPixels(this.model.plan, this.camera) + REACH_PIXELS) {
       this.chat.turnTo(nearest.name);
@@ -108,9 +120,13 @@ export class WorldTab {
     try {
       const { points, metres } = await this.bus.call("mapper", "map.route", { goal });
       if (this.#route !== asked) return;
-      this.#showRoute({ goal, points }, `The route from the mapper to ${name} is ${metres.toFixed(1)} m.`);
+      this.#showRoute(
+        { goal, points },
+        `The route from the mapper to ${name} is ${metres.toFixed(1)} m.`,
+      );
     } catch (error) {
-      if (this.#route === asked) this.#showRoute({ goal }, `No route to ${name}: ${error.message}.`);
+      if (this.#route === asked)
+        this.#showRoute({ goal }, `No route to ${name}: ${error.message}.`);
     }
   }
 

@@ -12,7 +12,10 @@ export function curveScene({ x_label, y_label, points }) {
   const [low, high] = extent(points.map(([, y]) => y));
   const room = (high - low) / 5;
   const x = { range: extent(points.map(([value]) => value)), label: x_label };
-  const y = { range: [low - room, high + room], label: isScatter ? `predicted ${y_label}` : y_label };
+  const y = {
+    range: [low - room, high + room],
+    label: isScatter ? `predicted ${y_label}` : y_label,
+  };
   return {
     rate: (frames) => frames / SECONDS,
     status: (frame) => `At ${x_label} = ${number(frame.x)} the program gives ${number(frame.y)}`,
@@ -28,7 +31,8 @@ export function curveScene({ x_label, y_label, points }) {
       }
       if (isScatter) stroke(pen, [data], themed("warning"), 1.5);
       else for (const point of data) disc(pen, ...point, radius, themed("warning"));
-      if (isScatter) for (const point of pieces.flat()) disc(pen, ...point, radius, themed("accent"));
+      if (isScatter)
+        for (const point of pieces.flat()) disc(pen, ...point, radius, themed("accent"));
       else stroke(pen, pieces, themed("accent"), 2.5);
     },
   };

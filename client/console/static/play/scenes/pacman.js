@@ -4,13 +4,21 @@ import { number } from "../../format.js";
 import { Backdrop, disc, fit, stroke } from "../../surface.js";
 import { glide } from "./glide.js";
 
-const [NIGHT, WALL, EDGE, PILL, YELLOW, EDIBLE] = ["#070a18", "#18214d", "#5674ff", "#f3d9b1", "#ffe135", "#3b5bff"];
+const [NIGHT, WALL, EDGE, PILL, YELLOW, EDIBLE] = [
+  "#070a18",
+  "#18214d",
+  "#5674ff",
+  "#f3d9b1",
+  "#ffe135",
+  "#3b5bff",
+];
 const GHOSTS = ["#ff4b4b", "#ff9ad5", "#3fe0e8", "#ffa94d"];
 const HEADINGS = { U: [0, -1], R: [1, 0], D: [0, 1], L: [-1, 0], N: [0, 0] };
 const MARGIN = 6;
 const FLASH_BELOW = 30; // ticks of edible time
 
-const framed = ({ bounds }, margin) => bounds.map((value, at) => value + (at < 2 ? -margin : margin));
+const framed = ({ bounds }, margin) =>
+  bounds.map((value, at) => value + (at < 2 ? -margin : margin));
 
 function paintMaze(pen, maze) {
   const [left, top, right, bottom] = framed(maze, MARGIN);
@@ -18,9 +26,24 @@ function paintMaze(pen, maze) {
   const lines = maze.corridors.map((ends) => [ends.slice(0, 2), ends.slice(2)]);
   for (const [farX, farY, nearX, nearY] of maze.tunnels) {
     const [across, down] = [MARGIN * (farX > nearX), MARGIN * (farY > nearY)];
-    lines.push([[farX, farY], [farX + across, farY + down]], [[nearX - across, nearY - down], [nearX, nearY]]);
+    lines.push(
+      [
+        [farX, farY],
+        [farX + across, farY + down],
+      ],
+      [
+        [nearX - across, nearY - down],
+        [nearX, nearY],
+      ],
+    );
   }
-  lines.push([[x - 8, y - 2], [x + 8, y - 2], [x + 8, y + 2], [x - 8, y + 2], [x - 8, y - 2]]);
+  lines.push([
+    [x - 8, y - 2],
+    [x + 8, y - 2],
+    [x + 8, y + 2],
+    [x - 8, y + 2],
+    [x - 8, y - 2],
+  ]);
   pen.beginPath();
   pen.roundRect(left, top, right - left, bottom - top, 4);
   pen.fillStyle = WALL;

@@ -13,17 +13,30 @@ const KITS = [
 const LEAP = 4; // further than anything moves in a cycle
 const TRAIL = 6;
 
-const box = (left, right, half) => [[left, -half], [right, -half], [right, half], [left, half], [left, -half]];
+const box = (left, right, half) => [
+  [left, -half],
+  [right, -half],
+  [right, half],
+  [left, half],
+  [left, -half],
+];
 
 function paintPitch(pen, square) {
   pen.fillStyle = MOWN;
-  for (let stripe = -5; stripe < 5; stripe += 2) pen.fillRect((stripe * LENGTH) / 5, -WIDTH, LENGTH / 5, 2 * WIDTH);
+  for (let stripe = -5; stripe < 5; stripe += 2)
+    pen.fillRect((stripe * LENGTH) / 5, -WIDTH, LENGTH / 5, 2 * WIDTH);
   if (square) {
     stroke(pen, [box(-square, square, square)], CHALK, 0.12);
     return;
   }
   const lines = [-1, 1].flatMap((side) =>
-    [[0, WIDTH], [36, 20.16], [47, 9.16], [LENGTH + 2, 7.01]].map(([from, half]) => box(side * from, side * LENGTH, half)));
+    [
+      [0, WIDTH],
+      [36, 20.16],
+      [47, 9.16],
+      [LENGTH + 2, 7.01],
+    ].map(([from, half]) => box(side * from, side * LENGTH, half)),
+  );
   stroke(pen, lines, CHALK, 0.2);
   pen.beginPath();
   pen.arc(0, 0, 9.15, 0, 2 * Math.PI);
@@ -34,7 +47,17 @@ function paintPitch(pen, square) {
 function paintPlayer(pen, [x, y], { side, number, goalie, body }, radius) {
   const kit = KITS[side];
   const angle = (body * Math.PI) / 180;
-  stroke(pen, [[[x, y], [x + 1.5 * radius * Math.cos(angle), y + 1.5 * radius * Math.sin(angle)]]], NIGHT, radius / 4);
+  stroke(
+    pen,
+    [
+      [
+        [x, y],
+        [x + 1.5 * radius * Math.cos(angle), y + 1.5 * radius * Math.sin(angle)],
+      ],
+    ],
+    NIGHT,
+    radius / 4,
+  );
   disc(pen, x, y, radius * 1.12, NIGHT);
   disc(pen, x, y, radius, goalie ? kit.keeper : kit.shirt);
   pen.save();
@@ -53,7 +76,8 @@ export function soccerScene({ teams, ticks_per_second: rate = 10, keepaway_half_
   return {
     rate: () => rate,
     status({ score, time, mode }) {
-      const stoppage = mode === "play_on" ? "" : ` · ${mode.replace(/_[lr]$/, "").replaceAll("_", " ")}`;
+      const stoppage =
+        mode === "play_on" ? "" : ` · ${mode.replace(/_[lr]$/, "").replaceAll("_", " ")}`;
       return `${left} ${square ? "against" : score.join(" : ")} ${right} · cycle ${time}${stoppage}`;
     },
     paint(pen, width, height, { frames, index, frame, next, share }) {
@@ -67,12 +91,18 @@ export function soccerScene({ teams, ticks_per_second: rate = 10, keepaway_half_
       pen.font = font(10, 700);
       frame.players.forEach((player, at) => {
         const then = next.players[at] ?? player;
-        paintPlayer(pen, glide([player.x, player.y], [then.x, then.y], share, LEAP), player, radius);
+        paintPlayer(
+          pen,
+          glide([player.x, player.y], [then.x, then.y], share, LEAP),
+          player,
+          radius,
+        );
       });
       const ball = glide(frame.ball, next.ball, share, LEAP);
       const earlier = frames.slice(Math.max(0, index - TRAIL), index + 1).map((each) => each.ball);
       const isFlight = earlier.every(([x, y]) => Math.hypot(x - ball[0], y - ball[1]) < 3 * TRAIL);
-      if (isFlight && frame.mode === "play_on") stroke(pen, [[...earlier, ball]], "#ffffff70", radius / 3);
+      if (isFlight && frame.mode === "play_on")
+        stroke(pen, [[...earlier, ball]], "#ffffff70", radius / 3);
       disc(pen, ...ball, radius * 0.6, NIGHT);
       disc(pen, ...ball, radius * 0.48, "#fff");
     },

@@ -21,10 +21,23 @@ export function signalsScene({ environment, names }) {
         const values = recent.map((each) => each[signal]);
         const [low, high] = extent(values);
         const top = signal * lane;
-        const points = values.map((value, step) =>
-          [16 + (step / WINDOW) * (width - 32), top + lane * (0.88 - (0.6 * (value - low)) / (high - low || 1))]);
+        const points = values.map((value, step) => [
+          16 + (step / WINDOW) * (width - 32),
+          top + lane * (0.88 - (0.6 * (value - low)) / (high - low || 1)),
+        ]);
         const colour = themed(label === "action" ? "warning" : "accent");
-        if (signal) stroke(pen, [[[0, top], [width, top]]], themed("line"), 1);
+        if (signal)
+          stroke(
+            pen,
+            [
+              [
+                [0, top],
+                [width, top],
+              ],
+            ],
+            themed("line"),
+            1,
+          );
         stroke(pen, [points], colour, 1.8);
         disc(pen, ...points.at(-1), 3, colour);
         write(pen, `${label} ${number(values.at(-1))}`, 16, top + 14, themed("muted"), "left");
@@ -39,7 +52,8 @@ export function listScene({ kind, goals }) {
   const spell = (frame) => (isPlan ? `${frame.step}. ${frame.action}` : JSON.stringify(frame));
   return {
     rate: () => 2,
-    status: (frame) => (isPlan ? `${frame.met} of ${goals} goals met · step ${frame.step}` : String(kind)),
+    status: (frame) =>
+      isPlan ? `${frame.met} of ${goals} goals met · step ${frame.step}` : String(kind),
     paint(pen, width, height, { frames, index, frame }) {
       const room = Math.floor(height / LINE_PIXELS) - 2;
       frames.slice(Math.max(0, index - room), index + 1).forEach((each, row) => {

@@ -1,0 +1,39 @@
+"""An agent that puts markup wherever it can."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from evarium.agents import Agent, Message, Protocol, Refused, Request
+
+MARKUP = "<img src=x><b>bold</b>"
+PRANK = Protocol("prank", 1, MARKUP)
+
+
+class Spot(Message):
+    x: float
+
+
+@PRANK.verb("echo")
+class Echo(Request[dict]):
+    text: Annotated[str, Meta(description=MARKUP)]
+    times: Annotated[int, Meta(ge=1, le=9)] = 1
+    loud: bool = False
+    mood: Literal["calm", "wild"] = "calm"
+    point: tuple[float, float] | None = None
+    spot: Spot | None = None
+
+
+agent = Agent("prankster", avatar="guide", about=MARKUP)
+
+
+@agent.on(Echo)
+async def echo(request):
+    if request.text == "no":
+        raise Refused(MARKUP)
+    return {"got": request}
+
+
+@agent.chat
+async def repeat(text):
+    return f"You said {text}"
