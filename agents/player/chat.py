@@ -67,7 +67,7 @@ def player_intents(career: Career) -> Intents:
 def _place(point: complex, side: int) -> str:
     """A mind works in its own team's frame, and people in the pitch's."""
     point *= forwards(side)
-    return f"{point.real:.1f}, {point.imag:.1f}"
+    return f"{point.real:z.1f}, {point.imag:z.1f}"
 
 
 def _action(command: Command) -> str:

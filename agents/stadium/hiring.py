@@ -7,11 +7,13 @@ import asyncio
 import contextlib
 import os
 import signal
+import subprocess
 import sys
 from collections.abc import Sequence
 
 from evarium.agents import Agent, Refused
 from evarium.agents.stadium.fixture import SIDES
+from evarium.agents.threads import in_thread
 
 _POLL_SECONDS = 0.05
 _STRAGGLER_SECONDS = 10.0  # for the rest of a squad that somebody else runs
@@ -64,20 +66,20 @@ class Agency:
     async def _employ(self, sides: list[int]) -> None:
         """Until cancelled, or until the squads' process gives up."""
         broker = {"EVARIUM_BROKER": self._agent.broker} if self._agent.broker else {}
+        settings = {**os.environ, **broker, "EVARIUM_LOG": "error", "OPENBLAS_NUM_THREADS": "1"}
+        command = [sys.executable, "-P", "-m", "evarium.agents.player", *map(self._squad, sides)]
         while True:
-            process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "evarium.agents.player"),
-                *map(self._squad, sides),
-                stdin=asyncio.subprocess.PIPE,
-                stdout=asyncio.subprocess.DEVNULL,
-                env={**os.environ, **broker, "EVARIUM_LOG": "error", "OPENBLAS_NUM_THREADS": "1"},
+            with subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                env=settings,
                 process_group=0,
-            )
-            try:
-                if await process.wait() > 0:
-                    return
-            finally:
-                with contextlib.suppress(ProcessLookupError, PermissionError):
-                    os.killpg(process.pid, signal.SIGKILL)
-                await process.communicate()
+            ) as process:
+                try:
+                    if await in_thread(process.wait) > 0:
+                        return
+                finally:
+                    with contextlib.suppress(ProcessLookupError, PermissionError):
+                        os.killpg(process.pid, signal.SIGKILL)
             await asyncio.sleep(_RESTART_SECONDS)

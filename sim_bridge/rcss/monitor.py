@@ -8,7 +8,7 @@ from evarium.sim_bridge.rcss.line import Address, Line
 from evarium.sim_bridge.rcss.messages import NUMBER, Fields, read_parameters
 
 _BEFORE_KICK_OFF, _TIME_OVER = "1", "2"
-_GOALIE = 0x8
+_PRESENT, _GOALIE = 0x1, 0x8
 _BOARD = re.compile(r"\(show \d+ \(pm (\d+)\) \(tm ([\w-]+) ([\w-]+) (\d{1,6}) (\d{1,6})")
 _BALL = re.compile(rf"\(show (\d{{1,9}}) .*?\(\(b\) ({NUMBER}) ({NUMBER})")
 _PLAYER = re.compile(
@@ -51,6 +51,7 @@ def read_pitch(show: str) -> Fields | None:
             "stamina": round(min(max(float(stamina), 0.0), 1e9)),
         }
         for side, number, state, x, y, body, neck, stamina in _PLAYER.findall(show)
+        if int(state, 16) & _PRESENT
     ]
     return {"time": int(ball[1]), "ball": [float(ball[2]), float(ball[3])], "players": players}
 
