@@ -1,6 +1,6 @@
 """The figures of docs/pacman.md.
 
-    python benchmarks/pacman.py [speed] [champion] [legacy] [random] [--seeds N]
+    python benchmarks/pacman.py [PART ...] [--seeds N]
 
 They are taken on the competition's mazes, read from EVARIUM_REFERENCE (by default ../shared).
 Times are CPU times.
@@ -10,6 +10,7 @@ import argparse
 import os
 import re
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -28,8 +29,21 @@ REFERENCE = Path(os.environ.get("EVARIUM_REFERENCE", "../shared")) / "pacman"
 RACES = [("listing_6_7", Team.LEGACY, 1000, 360_000), ("listing_6_6", Team.RANDOM, 70, 185_000)]
 THESIS_MEANS = {"legacy": 6_358, "random": 48_558}
 THESIS_RUN_SECONDS = 25 * 60  # the original's, estimated from its speed
-# Games against Random last ten times as long, so that run is a smaller one.
-RUNS = {"legacy": {}, "random": {"generations": 50, "trials": 4}}
+OUR_OPERATORS = {
+    "initialisation": "grow",
+    "mutation": 0.005,
+    "subtree_mutation": 0.6,
+    "novel_children": True,
+    "duplicates": False,
+    "tournament_size": 4,
+}
+# Games against Random last ten times as long, so those runs are smaller than the thesis's.
+RUNS = {
+    "legacy": {"ghosts": "legacy"},
+    "random": {"ghosts": "random", "generations": 50, "trials": 4},
+    "random-longer": {"ghosts": "random", "generations": 60, "trials": 10},
+    "random-grown": {"ghosts": "random", "generations": 25, "trials": 3, **OUR_OPERATORS},
+}
 
 
 def mazes() -> dict[str, str]:
@@ -63,29 +77,29 @@ def champion(_seeds: int) -> None:
         print(f"{name}: {spread['mean']:,.0f} (std {spread['std']:,.0f}); champion x {ratio:.2f}")
 
 
-def medium_run(ghosts: str, seeds: int) -> None:
-    common = {"grammar": "medium", "ghosts": ghosts, "quirks": True, "mazes": mazes()}
+def medium_run(name: str, seeds: int) -> None:
+    settings = {"grammar": "medium", "quirks": True, "mazes": mazes(), **RUNS[name]}
+    published = THESIS_MEANS[settings["ghosts"]]
     for seed in range(seeds):
-        experiment = Experiment("pacman", {**common, **RUNS[ghosts], "seed": seed})
+        experiment = Experiment("pacman", {**settings, "seed": seed})
         experiment.problem.warm_up()
         start = time.process_time()
         result = evolve(experiment, workers=1)
         seconds, mean = time.process_time() - start, result.held_out["score"]
         print(
-            f"{result.program}\nmedium against {ghosts}, seed {seed}: {mean:,.0f} on 1,000 fresh "
-            f"games, {mean / THESIS_MEANS[ghosts]:.2f} times the thesis; {result.evaluations:,} "
+            f"{result.program}\nmedium, {name}, seed {seed}: {mean:,.0f} on 1,000 fresh "
+            f"games, {mean / published:.2f} times the thesis; {result.evaluations:,} "
             f"evaluations in {seconds:.0f} CPU-seconds",
             flush=True,
         )
-        if not RUNS[ghosts]:
+        if name == "legacy":
             print(f"the original would take {THESIS_RUN_SECONDS / seconds:.0f} times as long")
 
 
 PARTS = {
     "speed": speed,
     "champion": champion,
-    "legacy": lambda seeds: medium_run("legacy", seeds),
-    "random": lambda seeds: medium_run("random", seeds),
+    **{name: partial(medium_run, name) for name in RUNS},
 }
 
 if __name__ == "__main__":
