@@ -14,7 +14,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+from collections import Counter, defaultdict
 from pathlib import Path
 
 from evarium.agents.player.career import Career, Program, warm_up
@@ -38,10 +38,10 @@ class Wires:
     """Stands in for the stadium's agent, and calls each player directly."""
 
     def __init__(self):
-        self._careers = {}
+        self._careers = defaultdict(lambda: Career(Program("", "chasers")))
 
     async def request(self, name, request, timeout):
-        career = self._careers.setdefault(name, Career(Program("", "chasers")))
+        career = self._careers[name]
         act = career.sign if isinstance(request, Brief) else career.think
         return act("stadium", request)
 

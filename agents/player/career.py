@@ -4,13 +4,17 @@ import time
 from functools import lru_cache
 from typing import NamedTuple, Self
 
+import numpy as np
+
 from evarium.agents import Refused
 from evarium.agents.player.senses import Senses, command_of
 from evarium.evolution.errors import BadInput
 from evarium.evolution.problems.soccer.team_text import BUILT_IN, parse_team, read_team, team_name
 from evarium.protocols.soccer import Body, Brief, Command, Dismiss, Effort, Think
-from evarium.sim_bridge.soccer.player import Player
-from evarium.sim_bridge.soccer.player.mind import NoSuchShirt
+from evarium.sim_bridge.soccer.interface import COMMAND
+from evarium.sim_bridge.soccer.jit import blank
+from evarium.sim_bridge.soccer.player.brain import think
+from evarium.sim_bridge.soccer.player.mind import MIND, NoSuchShirt, prepare_mind
 from evarium.sim_bridge.soccer.player.team import Team
 
 _MOST_MATCHES = 32  # a stadium that dies dismisses nobody
@@ -41,10 +45,10 @@ class Appearance:
 
     def follow(self, text: str) -> None:
         brief = self.brief
+        team = _team(text)
+        self.mind, self._nodes = blank(MIND), np.copy(team.nodes)
         try:
-            self.player = Player(
-                _team(text), brief.side, brief.number, team_size=brief.team_size, seed=brief.seed
-            )
+            prepare_mind(self.mind, team, brief.side, brief.number, brief.team_size, brief.seed)
         except NoSuchShirt as error:
             raise Refused(str(error)) from None
         self._knows_mode = False
@@ -52,7 +56,9 @@ class Appearance:
     def think(self, told: Think) -> Command:
         calls = told.calls if self._knows_mode else [told.mode, *told.calls]
         self._knows_mode, self.latest = True, told
-        self.command = command_of(self.player.think(self._senses.fill(told, calls)))
+        # The schema has checked the senses, and `Player` would take as long again to do so.
+        think(self.mind, self._nodes, self._senses.fill(told, calls), command := blank(COMMAND))
+        self.command = command_of(command)
         return self.command
 
 

@@ -18,7 +18,7 @@ def player_intents(career: Career) -> Intents:
 
     @intents.answer("where is the ball?", r"\bball\b")
     async def ball() -> str:
-        mind = playing().player.mind
+        mind = playing().mind
         age = mind.step - mind.ball_seen
         if age > BALL_MEMORY:
             return "I have lost sight of the ball, and am looking for it."
@@ -28,19 +28,19 @@ def player_intents(career: Career) -> Intents:
 
     @intents.answer("what do you see?", r"\b(see|seeing|look|looking)\b")
     async def see() -> str:
-        mind = playing().player.mind
+        mind = playing().mind
         is_fresh = mind.step - mind.tracks["seen"] <= BALL_MEMORY
         mates, opponents = (int(half.sum()) for half in is_fresh.reshape(2, -1))
         return f"Lately I have seen {mates} of my team and {opponents} of theirs."
 
     @intents.answer("where are you?", r"\bwhere\b|\bposition\b")
     async def where() -> str:
-        mind = playing().player.mind
+        mind = playing().mind
         return f"By the flags, I am at {_place(mind.position, mind.side)}."
 
     @intents.answer("are you tired?", r"\b(tired|stamina)\b|\bhow are you\b")
     async def stamina() -> str:
-        return f"My stamina is {playing().player.mind.stamina:,.0f} of 8,000."
+        return f"My stamina is {playing().mind.stamina:,.0f} of 8,000."
 
     @intents.answer("what is your program?", r"\b(program|team|strategy|plan)\b")
     async def program() -> str:
@@ -53,7 +53,7 @@ def player_intents(career: Career) -> Intents:
     @intents.answer("what are you doing?", r"\b(doing|role|status|number|playing|match|score)\b")
     async def doing() -> str:
         appearance = playing()
-        brief, told, mind = appearance.brief, appearance.latest, appearance.player.mind
+        brief, told, mind = appearance.brief, appearance.latest, appearance.mind
         assert told
         role, side = Role(mind.roles[mind.me]).name.lower(), ("left", "right")[brief.side]
         return (

@@ -69,7 +69,7 @@ def test_a_player_finds_his_place_and_the_mode_in_recorded_datagrams(path, side)
         assert told.mode == row["state"]["mode"]
         if told.look and told.time:
             truth = complex(*row["state"]["p"][RECORDED[side]][:2]) * (1 - 2 * side)
-            errors.append(abs(appearance.player.mind.position - truth))
+            errors.append(abs(appearance.mind.position - truth))
     assert sum(errors) / len(errors) < 0.5
 
 
