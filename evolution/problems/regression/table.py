@@ -19,6 +19,7 @@ MAX_CELLS = 10_000_000
 SAMPLE_ROWS = 200
 _SEPARATORS = ("\t", ";", "|", ",", " ")  # in a tie the earlier wins: a comma may be a decimal one
 _NUMERIC = re.compile(r"[+-]?[$€£]?\s?[+-]?(\d[\d.,' ]*|[.,]\d+)([eE][+-]?\d+)?\s?[%$€£]?")
+_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 _MISSING = {"", "na", "n/a", "nan", "null", "none", "-", "?", "#n/a"}
 _PLAIN = str.maketrans({"\u2212": "-", "\xa0": " ", "\u202f": " ", "\u2019": "'"})
 _UNITS = str.maketrans("", "", "%$€£")
@@ -71,7 +72,7 @@ class Table(NamedTuple):
 
 
 def read_table(text: str, decimal: str = "") -> Table:
-    """Titles, comments and empty rows are skipped. Without a header, columns are x1, x2, ..."""
+    """Titles, comments, totals and empty rows are skipped. Without a header, columns are x1, x2, ..."""
     text = text.removeprefix("\ufeff").translate(_PLAIN)
     separator = max(_SEPARATORS, key=lambda each: _plausibility(text, each))
     if text.count(separator) > MAX_CELLS and separator != " ":
@@ -132,9 +133,24 @@ def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
             if len(header) == width + 1 and cells[0] == "#":  # as numpy writes it
                 del header[0]
             body = [row for row in rows[index + 1 :] if row[1] != cells and row[1][0][:1] != "#"]
-            return header, body
+            return header, _without_margins(body)
     start = next(index for index, count in enumerate(counts) if count > 1)
-    return [f"x{number}" for number in range(1, width + 1)], rows[start:]
+    return [f"x{number}" for number in range(1, width + 1)], _without_margins(rows[start:])
+
+
+def _without_margins(body: list[Row]) -> list[Row]:
+    """Without a row of units at the top, or totals and notes at the bottom."""
+    start, end = 0, len(body)
+    while start < end and not _count_numbers(body[start][1]):
+        start += 1
+    while end > start + 1 and _is_footer(body[end - 1][1]):
+        end -= 1
+    return body[start:end]
+
+
+def _is_footer(cells: list[str]) -> bool:
+    label = next(filter(None, cells))
+    return bool(_SUMMARY.fullmatch(label)) or not _count_numbers(cells)
 
 
 def _decimal_mark(body: list[Row], separator: str) -> str:
