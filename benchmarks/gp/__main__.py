@@ -60,10 +60,12 @@ def speed(seeds: int) -> None:
             costs.append(seconds / max(1, solved))
             cost = f"{'' if solved else 'over '}{costs[-1]:.3g} CPU-seconds a solution"
             print(
-                f"{peer:15}{name:8}{rates[-1]:8,.0f} a CPU-second, solved {solved}/{len(outcomes)}, {cost}"
+                f"{peer:15}{name:8}{rates[-1]:8,.0f} a CPU-second,"
+                f" solved {solved}/{len(outcomes)}, {cost}"
             )
         print(
-            f"{peer:15}ratio   {rates[0] / rates[1]:8.1f} in speed, {costs[1] / costs[0]:.0f} in cost",
+            f"{peer:15}ratio   {rates[0] / rates[1]:8.1f} in speed,"
+            f" {costs[1] / costs[0]:.0f} in cost",
             flush=True,
         )
 

@@ -2,7 +2,8 @@
 
 Those are ramped creation, tournaments, one-point crossover, uniform mutation and a depth limit of
 17. DEAP's speed depends on how large its trees grow, so the quintic also runs with the customary
-settings after Koza. It is scored point by point, as in the example, and the multiplexer on bit sets.
+settings after Koza. It is scored point by point, as in the example, and the multiplexer on
+bit sets.
 """
 
 import operator

@@ -213,7 +213,8 @@ def test_the_library_call_takes_closures():
     ("source", "best"),
     [
         ("bits = 12\ndef fitness(b): return sum(x != n % 2 for n, x in enumerate(b))", "01" * 6),
-        ("weights = {'a': (0, 1), 'b': (-2, 2)}\ndef fitness(w): return 3 - w['a'] + w['b']", "a = 1.0\nb = -2.0"),
+        ("weights = {'a': (0, 1), 'b': (-2, 2)}\ndef fitness(w): return 3 - w['a'] + w['b']",
+         "a = 1.0\nb = -2.0"),
     ],
     ids=["bits", "weights"],
 )  # fmt: skip

@@ -72,7 +72,7 @@ class Table(NamedTuple):
 
 
 def read_table(text: str, decimal: str = "") -> Table:
-    """Titles, comments, totals and empty rows are skipped. Without a header, columns are x1, x2, ..."""
+    """Titles, comments, totals and empty rows are skipped. Unnamed columns are x1, x2, ..."""
     text = text.removeprefix("\ufeff").translate(_PLAIN)
     separator = max(_SEPARATORS, key=lambda each: _plausibility(text, each))
     if text.count(separator) > MAX_CELLS and separator != " ":
@@ -129,6 +129,8 @@ def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
         cells = rows[index][1]
         names = [cell for cell in cells if cell.lower() not in _MISSING]
         if len(names) >= max(2, filled - 1) and 2 * counts[index] < len(names):
+            if index and _are_units(cells, rows[index - 1][1]):
+                continue
             header = [cells[0].lstrip("# "), *cells[1:]]
             if len(header) == width + 1 and cells[0] == "#":  # as numpy writes it
                 del header[0]
@@ -136,6 +138,13 @@ def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
             return header, _without_margins(body)
     start = next(index for index, count in enumerate(counts) if count > 1)
     return [f"x{number}" for number in range(1, width + 1)], _without_margins(rows[start:])
+
+
+def _are_units(cells: list[str], above: list[str]) -> bool:
+    if len(cells) != len(above) or not all(above[1:]):
+        return False
+    bracketed = all(cell[0] in "([" for cell in cells if cell)
+    return bracketed or sum(map(bool, cells)) < sum(map(bool, above))
 
 
 def _without_margins(body: list[Row]) -> list[Row]:
