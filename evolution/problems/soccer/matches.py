@@ -59,7 +59,7 @@ def compile_simulator() -> None:
 
 
 def names(opponent: str) -> list[str]:
-    return ["evolved", opponent if opponent in BUILT_IN else "opponent"]
+    return ["program", opponent if opponent in BUILT_IN else "opponent"]
 
 
 def show(game: Game, **constants: Any) -> Iterator[dict[str, Any]]:
