@@ -39,7 +39,8 @@ from evarium.evolution.summary import Summariser
 OnGeneration = Callable[[Generation], object]
 
 # Quicker generations share a checkpoint: breeding them again costs less than saving each.
-SAVE_SECONDS = 0.5
+SAVE_CPU_SECONDS = 0.5
+SAVE_SECONDS = 3.0
 
 
 def evolve(
@@ -132,7 +133,7 @@ class _Run:
         return result
 
     def _breed(self, store: Store | None, dispatcher: Dispatcher) -> None:
-        saved_at = time.monotonic()
+        saved_at, saved_cpu = time.monotonic(), self._cpu_seconds
         while not self._finished():
             if self._cancel.is_set():
                 raise Cancelled
@@ -143,10 +144,11 @@ class _Run:
                 self._state = state
             record.cpu_seconds = self._cpu_seconds
             self._unsaved.append(record)
-            if time.monotonic() - saved_at >= SAVE_SECONDS or self._finished():
+            costly = self._cpu_seconds - saved_cpu >= SAVE_CPU_SECONDS
+            if costly or time.monotonic() - saved_at >= SAVE_SECONDS or self._finished():
                 with self._timed(dispatcher):
                     self._save(store)
-                saved_at = time.monotonic()
+                saved_at, saved_cpu = time.monotonic(), self._cpu_seconds
             if self._on_generation:
                 self._on_generation(record)
 

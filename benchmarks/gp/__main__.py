@@ -18,8 +18,8 @@ POPULATION, GENERATIONS = 200, 100
 # Our problem, and one DEAP run for every so many of ours: those that bloat take very long.
 RACES = {
     "quintic": ("quintic", 2),
-    "quintic-koza": ("quintic", 4),
-    "mux6": ("mux6", 4),
+    "quintic-koza": ("quintic", 7),
+    "mux6": ("mux6", 7),
     "ant": ("ant", 7),
 }
 SOLVED = ("quintic", "mux6", "briefcase", "ant", "mux11", "parity5")

@@ -8,8 +8,6 @@ from matplotlib.figure import Figure
 from evarium.lab.reproductions.claims import Evidence
 from evarium.lab.studies import Group, plots
 
-FEWEST_RUNS = 3  # for a mean size to be worth drawing or calling a peak
-
 
 def solved(group: Group, by: float = float("inf")) -> list[bool]:
     return [run.result.solved and run.result.generations <= by for run in group.runs]
@@ -26,8 +24,8 @@ def sizes_at(group: Group, generation: int) -> list[float]:
 
 
 def size_curve(group: Group) -> list[float]:
-    lengths = sorted(len(run.generations) for run in group.runs)
-    return [fmean(sizes_at(group, n)) for n in range(lengths[-FEWEST_RUNS:][0])]
+    longest = max(len(run.generations) for run in group.runs)
+    return [fmean(sizes_at(group, n)) for n in range(longest)]
 
 
 def sizes_at_peak(group: Group) -> list[float]:
