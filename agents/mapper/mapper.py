@@ -19,9 +19,10 @@ from evarium.agents.mapper.memory import Memory
 from evarium.agents.mapper.messages import Editions, from_message, points_of
 from evarium.agents.mapper.routine import Routine, Trip
 from evarium.agents.mapper.team import Team
+from evarium.agents.walking.sight import sight_of
 from evarium.navigation.area import MapError
 from evarium.navigation.discontinuity import Detector
-from evarium.navigation.motion import STAND, Build, Point, Sight, path_length
+from evarium.navigation.motion import STAND, Build, Point, path_length
 from evarium.navigation.navigator import Navigator, Outcome
 from evarium.navigation.planning import NoRoute, find_route
 from evarium.protocols import map as messages
@@ -138,12 +139,10 @@ class Mapper:
         """Make one move, and say how many seconds to rest after it."""
         if self._post is None or self._post.world_id != scanline.world_id:
             await self._take_up_post(scanline)
-        routine, pose = self._routine, scanline.pose
+        routine = self._routine
         navigator, before = routine.navigator, self._state()
         self._has_work.clear()
-        sight = Sight(
-            pose.x, pose.y, pose.heading, scanline.ranges, scanline.avatars, scanline.tick
-        )
+        sight = sight_of(scanline)
         move = await self._work(routine.step, sight, self.team.mates())
         if self._state() != before:
             self._map_changed.set()

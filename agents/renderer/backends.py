@@ -1,6 +1,8 @@
 """Chooses what draws the scanlines."""
 
 import asyncio
+import contextlib
+import importlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -33,11 +35,13 @@ class Backend:
 
 
 def check_choice(choice: str) -> None:
-    """Fail now if `open_backend` would."""
+    """Fail now if `open_backend` would, and load OpenGL while no ping has to wait for that."""
     if choice not in BACKENDS:
         raise UnknownBackend(choice)
-    if choice == "opengl":
-        open_context().close()
+    if choice != "raycast":
+        with contextlib.suppress(*([NoOpenGL] if choice == "auto" else [])):
+            open_context().close()
+            importlib.import_module(f"{__package__}.gl_scanner")
 
 
 async def open_backend(choice: str, scene: Scene, camera: Camera) -> Backend:

@@ -15,6 +15,7 @@ from evarium.agents.threads import in_thread
 from evarium.agents.walking.goals import Goal, locate
 from evarium.agents.walking.pilots import Pilot, RoutePilot, SearchPilot
 from evarium.agents.walking.report import Ending, GiveUp, spell
+from evarium.agents.walking.sight import sight_of
 from evarium.navigation.follower import Progress
 from evarium.navigation.motion import Build, Point, Sight
 from evarium.protocols import map as maps
@@ -125,7 +126,7 @@ class Journey:
         except TimeoutError:
             renderer = self._body.renderer
             raise TimedOut(f"there is nothing to see by; is {renderer} running?") from None
-        return Sight(line.pose.x, line.pose.y, line.pose.heading, line.ranges, line.avatars)
+        return sight_of(line)
 
     async def _sight_avatar(self) -> None:
         while self.goal.is_avatar:

@@ -24,6 +24,7 @@ class RoutePilot:
 
     def __init__(self, build: Build) -> None:
         self.follower = Follower(build)
+        self.follower.avoidance.company.expect_others()
         self.progress = Progress.WALKING
 
     async def step(self, sight: Sight) -> Move:

@@ -4,7 +4,7 @@ import asyncio
 from typing import NamedTuple
 
 from evarium.agents import Agent
-from evarium.client.viewer.legs import sight_of
+from evarium.agents.walking.sight import sight_of
 from evarium.navigation.motion import Build, Floats
 from evarium.navigation.vision import VisionBuffer
 from evarium.protocols.depth import Scanline

@@ -8,8 +8,9 @@ import time
 from typing import NamedTuple
 
 from evarium.agents import Agent
+from evarium.agents.walking.sight import sight_of
 from evarium.navigation.avoidance import Avoidance
-from evarium.navigation.motion import Build, Sight, wrap
+from evarium.navigation.motion import Build, wrap
 from evarium.protocols.depth import Scanline
 from evarium.protocols.world import TICKS_PER_SECOND
 
@@ -90,7 +91,3 @@ class Legs:
             self._scanline = scanline
             self.is_blind = False
             self._has_seen.set()
-
-
-def sight_of(line: Scanline) -> Sight:
-    return Sight(line.pose.x, line.pose.y, line.pose.heading, line.ranges, line.avatars)

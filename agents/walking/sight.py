@@ -1,0 +1,9 @@
+"""The bus's scanline as navigation takes it."""
+
+from evarium.navigation.motion import Sight
+from evarium.protocols.depth import Scanline
+
+
+def sight_of(line: Scanline) -> Sight:
+    pose = line.pose
+    return Sight(pose.x, pose.y, pose.heading, line.ranges, line.avatars, line.tick)
