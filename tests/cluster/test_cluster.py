@@ -1,19 +1,18 @@
 """Runs on a real Dask scheduler and real worker processes."""
 
-import json
 import socket
-import subprocess
-import sys
 import threading
 
 import psutil
 import pytest
 
+from evarium.cli.commands.evolve import command
 from evarium.evolution import cluster as executors
 from evarium.evolution.cluster import connected
 from evarium.evolution.errors import Cancelled, RunFailed
 from evarium.evolution.experiment import Experiment, read_inputs
 from evarium.evolution.run import evolve
+from evarium.lab.studies import Configuration, Study, run_study
 
 # The data file holds the target; a worker shares no folder with the run.
 PROBLEM = """
@@ -120,11 +119,10 @@ def test_a_cancel_frees_the_worker_from_a_call_that_hangs(cluster, one_worker, t
     with connected(cluster.address) as executor, pytest.raises(Cancelled):
         evolve(experiment, executor=executor, cancel=cancel)
 
-    (tmp_path / "study.toml").write_text('problem = "p.py"\nseeds = 2\ngenerations = 0')
-    (tmp_path / "p.py").write_text(HARMLESS.replace("int(data)", "99"))
-    command = ["evolve", "study.toml", "--workers=1", "--scheduler", cluster.address, "--json"]
-    printed = subprocess.check_output([sys.executable, "-m", "evarium.cli", *command], cwd=tmp_path)
-    assert json.loads(printed)["finished"] == 2
+    # The only worker is free again, and serves a study.
+    problem = Configuration("python", {"source": HARMLESS, "data": "99", "generations": 0})
+    study = Study({"a": problem}, [0])
+    assert run_study(study, tmp_path / "study", scheduler=cluster.address).is_complete
 
 
 def test_a_package_that_a_worker_lacks_fails_before_generation_0(
@@ -148,13 +146,14 @@ def test_the_tests_cluster_listens_on_loopback_only(cluster, one_worker):
     assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
 
 
-def test_an_absent_scheduler_is_named(monkeypatch):
+def test_an_absent_scheduler_is_named(monkeypatch, tmp_path):
     monkeypatch.setattr(executors, "CONNECT_SECONDS", 0.5)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{unused.getsockname()[1]}"
         with pytest.raises(RunFailed, match=f"no Dask scheduler answers at {address}"):
-            executors.DaskExecutor(address)
+            command("gym:CartPole-v1", scheduler=address, out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
 
 
 def test_a_scheduler_that_dies_ends_the_run_with_its_generations_kept(

@@ -24,7 +24,7 @@ def problem_of(source, name="python"):
 
 def test_a_character_is_evolved_exported_and_plays_in_the_users_game(tmp_path, run_alone):
     run, hero = tmp_path / "run", tmp_path / "hero.py"
-    evolved = evarium("evolve", DUNGEON, "--out", run, "--workers=1", "--json")
+    evolved = evarium("evolve", DUNGEON, "--out", run, "--workers=1", "--generations=5", "--json")
     held_out = json.loads(evolved.stdout)["held_out"]["gold"]
     assert evarium("export", run, "--out", hero).returncode == 0
     assert run_alone(hero).stdout.endswith("test vectors passed\n")

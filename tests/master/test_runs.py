@@ -94,7 +94,7 @@ async def test_a_killed_master_takes_its_children_along_and_its_successor_carrie
 ):
     master = society.spawn("agent", "evolution")
     visitor = await visit()
-    settings = SMALL | {"population": 100, "generations": 400}
+    settings = SMALL | {"population": 40, "generations": 400}
     run = await visitor.start(**settings)
     await visitor.until(run, lambda status: status.generation is not None)
     children = psutil.Process(master.pid).children(recursive=True)
