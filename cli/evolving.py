@@ -1,5 +1,6 @@
 """What `evolve` and `resume` share: options, progress, Ctrl-C, and printing the result."""
 
+import shlex
 import signal
 import sys
 import threading
@@ -20,6 +21,9 @@ if TYPE_CHECKING:
 WorkersOption = Annotated[
     int | None,
     typer.Option(min=1, help="Processes that evaluate.  [default: one for each usable CPU]"),
+]
+SchedulerOption = Annotated[
+    str | None, typer.Option(metavar="HOST:PORT", help="Evaluate on this Dask cluster.")
 ]
 
 
@@ -95,7 +99,7 @@ class Progress:
 
 def print_result(result: "Result", *, json: bool) -> None:
     if result.stopped == "cancelled":
-        note(f"stopped; continue with: evarium resume {result.run}")
+        note(f"stopped; continue with: evarium resume {shlex.quote(result.run or '')}")
     if result.failures:
         note(f"{result.failures:,} evaluations failed; the last: {one_line(result.error or '')}")
     if json:

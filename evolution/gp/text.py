@@ -77,7 +77,6 @@ class Reader:
     def __init__(self, text: str) -> None:
         self._text = text
         self._tokens = _tokens(text)
-        self._nodes = 0
         self.word, self._offset = next(self._tokens)
 
     def advance(self) -> str:
@@ -97,6 +96,8 @@ class Reader:
         raise ProgramError.at(self._text, self._offset, message)
 
     def tree(self, dag: Dag, slot: str) -> Node:
+        if len(self._text) > 2 * MAX_NODES and _count_nodes(self._text, dag) > MAX_NODES:
+            self.fail(f"a program is limited to {MAX_NODES:,} nodes")
         unfinished: list[tuple[Primitive, list[Node]]] = []
         while True:
             if unfinished:
@@ -121,9 +122,6 @@ class Reader:
 
     def _head(self, dag: Dag, slot: str) -> Node | Primitive:
         """A whole leaf, or the function whose arguments follow."""
-        self._nodes += 1
-        if self._nodes > MAX_NODES:
-            self.fail(f"a program is limited to {MAX_NODES:,} nodes")
         bracketed = self.word == "(" and bool(self.advance())
         if self.word in ("", "(", ")"):
             self.fail(f"expected a {slot}, not {self.word or 'the end of the text'}")
@@ -162,6 +160,13 @@ class Reader:
 def _tokens(text: str) -> Iterator[Token]:
     yield from ((m[0], m.start()) for m in _TOKEN.finditer(text) if m[0][0] != ";")
     yield "", len(text.rstrip())
+
+
+def _count_nodes(text: str, dag: Dag) -> int:
+    """Without parsing, so that an oversized program is refused at once."""
+    words = re.sub(";.*", "", text).replace("(", " ").replace(")", " ").split()
+    labels = {each.name for each in dag.primitives.primitives if each.is_family and not each.bare}
+    return len(words) - sum(map(words.count, labels))
 
 
 def _arity(primitive: Primitive) -> str:

@@ -13,7 +13,7 @@ from evarium.evolution.experiment import Experiment
 from evarium.evolution.gp.creation import Creator
 from evarium.evolution.gp.variation import Variation
 from evarium.sim_bridge.ant.trail import BadTrail, read_trail, santa_fe
-from support.evolving import is_well_typed, run
+from support.evolving import evarium_json, is_well_typed, run
 from support.reference import reference_files
 
 KOZA_ANT = """(if-food-ahead move-forward (prog3 turn-left
@@ -186,3 +186,10 @@ def test_published_trails_are_read(path):
     assert trail.food.sum() == path.read_text().count("#")
     if "santafe" in path.name:
         assert (trail.food == santa_fe().food).all()
+
+
+def test_the_ants_kernel_stays_within_its_arrays(tmp_path, monkeypatch):
+    words = ["evolve", "ant", "--population", "100", "--generations", "2"]
+    monkeypatch.setenv("NUMBA_BOUNDSCHECK", "1")
+    result = evarium_json(*words, "--set", "remove_inactive=true", cwd=tmp_path)
+    assert (result["failures"], result["fitness"]) == (0, food_left(result["program"]))

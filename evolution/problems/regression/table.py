@@ -75,11 +75,9 @@ def read_table(text: str, decimal: str = "") -> Table:
     """Titles, comments, totals and empty rows are skipped. Unnamed columns are x1, x2, ..."""
     text = text.removeprefix("\ufeff").translate(_PLAIN)
     separator = max(_SEPARATORS, key=lambda each: _plausibility(text, each))
-    if text.count(separator) > MAX_CELLS and separator != " ":
-        raise _too_large()
-    rows = list(islice(_rows(text, separator), MAX_CELLS // 2 + SAMPLE_ROWS))
-    if sum(len(cells) for _, cells in rows) > MAX_CELLS + SAMPLE_ROWS:
-        raise _too_large()
+    if _count_cells(text, separator) > MAX_CELLS + SAMPLE_ROWS:  # a header does not count
+        raise BadInput(f"a data set is limited to {MAX_CELLS:,} cells")
+    rows = list(_rows(text, separator))
     header, body = _split_header(rows)
     width = len(header)
     for line, cells in body:
@@ -179,5 +177,7 @@ def _decimal_mark(body: list[Row], separator: str) -> str:
     return ""
 
 
-def _too_large() -> BadInput:
-    return BadInput(f"a data set is limited to {MAX_CELLS:,} cells")
+def _count_cells(text: str, separator: str) -> int:
+    if separator == " ":
+        return len(text.split(maxsplit=2 * MAX_CELLS))
+    return text.count(separator) + text.count("\n") - text.count("\n\n")
