@@ -79,7 +79,15 @@ class Gym(TreeProblem):
     objectives = (Objective("reward", maximise=True),)
     noisy = True
     finalists = 8
-    defaults = {"population": 150, "generations": 50, "trials": 3, "max_size": 60}
+    # Many programs with one episode each go further than few with several, for the same steps.
+    defaults = {
+        "algorithm": "generational",
+        "population": 600,
+        "generations": 50,
+        "tournament_size": 4,
+        "elitism": 0.01,
+        "max_size": 60,
+    }
 
     def __init__(self, settings: Any) -> None:
         super().__init__(settings)
