@@ -3,7 +3,7 @@
 export const STARTERS = new Map([
   [
     "pacman",
-    `// Written by hand. Change a number, and run it again.
+    `// Flee, chase or eat. Change a number, and run it again.
 if (getDistanceToClosestNonEdibleGhost < 20) {
   getSafestDirection
 } else if (getDistanceToClosestEdibleGhost < 60) {

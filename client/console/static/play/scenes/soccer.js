@@ -100,9 +100,11 @@ export function soccerScene({ teams, ticks_per_second: rate = 10, keepaway_half_
       });
       const ball = glide(frame.ball, next.ball, share, LEAP);
       const earlier = frames.slice(Math.max(0, index - TRAIL), index + 1).map((each) => each.ball);
-      const isFlight = earlier.every(([x, y]) => Math.hypot(x - ball[0], y - ball[1]) < 3 * TRAIL);
-      if (isFlight && frame.mode === "play_on")
-        stroke(pen, [[...earlier, ball]], "#ffffff70", radius / 3);
+      const path = [...earlier, ball];
+      const isFlight = earlier.every(
+        ([x, y], at) => Math.hypot(x - path[at + 1][0], y - path[at + 1][1]) < LEAP,
+      );
+      if (isFlight && frame.mode === "play_on") stroke(pen, [path], "#ffffff70", radius / 3);
       disc(pen, ...ball, radius * 0.6, NIGHT);
       disc(pen, ...ball, radius * 0.48, "#fff");
     },

@@ -22,7 +22,7 @@ export function signalsScene({ environment, names }) {
         const [low, high] = extent(values);
         const top = signal * lane;
         const points = values.map((value, step) => [
-          16 + (step / WINDOW) * (width - 32),
+          16 + (step / Math.min(WINDOW, frames.length)) * (width - 32),
           top + lane * (0.88 - (0.6 * (value - low)) / (high - low || 1)),
         ]);
         const colour = themed(label === "action" ? "warning" : "accent");
