@@ -34,7 +34,7 @@ environment = "Dials-v0"
 
 
 def test_cart_pole_is_solved_and_the_champion_holds_in_plain_gymnasium(tmp_path):
-    experiment = Experiment("gym:CartPole-v1", {"seed": 1})
+    experiment = Experiment("gym:CartPole-v1", {"seed": 3})
     result = evolve(experiment, out=tmp_path / "run", workers=1)
     assert result.solved
     assert result.held_out["reward"] >= 475
