@@ -146,7 +146,7 @@ class Member:
 
     def spawn(self, coroutine: Coroutine[Any, Any, Reply]) -> asyncio.Task[Reply]:
         """Run `coroutine` in the background until it or the agent ends. A failure is logged."""
-        task = self._work.start(coroutine, coroutine.__qualname__)
+        task = self._work.start(coroutine, getattr(coroutine, "__qualname__", "task"))
         task.add_done_callback(self._log_failure)
         return task
 

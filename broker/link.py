@@ -43,8 +43,8 @@ class Link:
         self._socket = _dealer(address)
         self._monitor = wire.monitor(self._socket, _ENDINGS | zmq.EVENT_HANDSHAKE_SUCCEEDED)
         self._socket.connect(address.endpoint)
-        self._loop.add_reader(self._socket.get(zmq.FD), self._pump)
-        self._loop.add_reader(self._monitor.get(zmq.FD), self._follow_monitor)
+        self._loop.add_reader(self._socket.fileno(), self._pump)
+        self._loop.add_reader(self._monitor.fileno(), self._follow_monitor)
         self._loop.call_soon(self._follow_monitor)
 
     def send(self, frames: Sequence[bytes]) -> None:
@@ -64,7 +64,7 @@ class Link:
 
     def close(self) -> None:
         for socket in (self._socket, self._monitor):
-            self._loop.remove_reader(socket.get(zmq.FD))
+            self._loop.remove_reader(socket.fileno())
         self._socket.disable_monitor()
         self._monitor.close(linger=0)
         self._socket.close(linger=0)

@@ -38,7 +38,7 @@ def fail(message: str, *, status: int) -> NoReturn:
 
 
 def print_table(header: list[str], rows: list[list[object]]) -> None:
-    cells = [[one_line(str(cell)) for cell in row] for row in [[*header], *rows]]
+    cells = [header, *([one_line(str(cell)) for cell in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
         print("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from evarium.agents import Agent, BusError, Refused
-from evarium.agents.conversation import ANSWER_MARK, addressed_to
+from evarium.agents.conversation import addressed_to
 from evarium.agents.walking import Ending
 from evarium.agents.walking.report import spell
 from evarium.client.chat.lines import Line
@@ -207,7 +207,7 @@ class Session:
 
     async def _overhear(self) -> None:
         async for heard in self.agent.body.heard():
-            self._pass_on(Line("nearby", heard.text.removeprefix(ANSWER_MARK), heard.speaker))
+            self._pass_on(Line("nearby", heard.text, heard.speaker))
 
     def _pass_on(self, line: Line) -> None:
         self._show(line)
