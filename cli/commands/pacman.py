@@ -81,7 +81,8 @@ def _check_gif(path: Path) -> None:
 
 def _print_report(report: dict[str, Any]) -> None:
     quirks = ", with quirks" if report["quirks"] else ""
-    print_text(f"{report['games']:,} games against {report['ghosts']}{quirks}")
+    games = "1 game" if report["games"] == 1 else f"{report['games']:,} games"
+    print_text(f"{games} against {report['ghosts']}{quirks}")
     print_table(
         ["", "mean", "std", "min", "max"],
         [

@@ -149,6 +149,6 @@ try:
 except IndexError:
     print("checked")
 """
-    checked = {**os.environ, "NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0"}
+    checked = {**os.environ, "NUMBA_BOUNDSCHECK": "1"}
     done = subprocess.run([sys.executable, "-c", script], env=checked, capture_output=True)
     assert done.stdout.strip() == b"checked", done.stderr.decode()[-2000:]
