@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from evarium.lab.reproductions.claims import Claim, Evidence, Reproduction, figure, greater
+from evarium.lab.reproductions.claims import Claim, Evidence, Reproduction, Verdict, figure, greater
 from evarium.lab.studies import statistics
 
 TEAMS = ("Legacy", "Random")
@@ -52,7 +52,7 @@ def _no_better(what: str, first: Sequence[float], second: Sequence[float]) -> Cl
     """The runs can contradict this, but few of them agree with almost anything."""
     test = greater(what, first, second)
     ratio = statistics.mean([value / (sum(second) / len(second) or 1) for value in first])
-    verdict = "differs" if test.verdict == "holds" else "agrees"
+    verdict: Verdict = "differs" if test.verdict == "holds" else "agrees"
     return Claim(what, None, ratio, verdict if len(first) >= 4 else "too few runs", "×", test.p)
 
 
