@@ -36,7 +36,7 @@ class Ears:
                 self._cycle["look"] = messages.read_look(text, self.team)
                 self.is_complete |= not self.is_synchronous
         elif call := messages.read_call(text):
-            self._note_call(call)
+            self._note_call(*call)
         elif shout := messages.read_shout(text):
             self._cycle["from_mate" if shout["number"] else "from_opponent"] = shout
         elif text.startswith("(server_param "):
@@ -55,12 +55,14 @@ class Ears:
 
     def _begin(self, text: str) -> None:
         if felt := messages.read_body(text):
-            self.time, body = felt
+            time, body = felt
+            self.time = max(self.time, time)
             self.step += 1
-            self._cycle = {"step": self.step, "time": self.time, "body": body}
+            self._cycle = {"step": self.step, "time": time, "body": body}
             self.has_begun, self.is_complete = True, False
 
-    def _note_call(self, call: str) -> None:
+    def _note_call(self, time: int, call: str) -> None:
+        self.time = max(self.time, time)  # the last whistle comes ahead of the last cycle's body
         self._calls = [*self._calls, call][-_MOST_CALLS:]
         self.mode = messages.mode_after(call, self.mode)
         if goal := messages.read_goal(call):

@@ -28,7 +28,7 @@ _MOVER = re.compile(
     r'\(\(([bBpP])(?: "([^"]*)")?(?: (\d\d?))?( goalie)?\)'
     rf" ({NUMBER}) ({_WHOLE})(?: ({NUMBER}) ({NUMBER})(?: ({_WHOLE}) ({_WHOLE}))?)?([^()]*)\)"
 )
-_CALL = re.compile(r"\(hear \d+ referee (\w{1,64})\)")
+_CALL = re.compile(r"\(hear (\d{1,9}) referee (\w{1,64})\)")
 _SHOUT = re.compile(rf'\(hear \d+ ({_WHOLE}) (?:our (\d\d?)|opp) "([^"]{{1,10}})"\)')
 _GOAL = re.compile(r"goal_([lr])_(\d{1,6})")
 _NO_MODE = ("half_time", "time_up", "time_extended", "drop_ball", "yellow_card", "red_card")
@@ -103,9 +103,10 @@ def read_look(text: str, team: str) -> Fields:
     return {"ball": ball, "flags": flags, "lines": lines, "players": players}
 
 
-def read_call(text: str) -> str | None:
+def read_call(text: str) -> tuple[int, str] | None:
+    """The clock, and the referee's word."""
     found = _CALL.match(text)
-    return found[1] if found else None
+    return (int(found[1]), found[2]) if found else None
 
 
 def read_shout(text: str) -> Fields | None:

@@ -99,9 +99,9 @@ async def test_the_right_side_waits_for_a_left_team(server, client, ann):
 
 async def test_a_server_that_admits_no_monitor_still_gets_a_match(server, client, ann):
     server.admits_monitors = False
-    server.extra = {20: ["(hear 9 referee time_up)\0", "(hear 9 referee time_over)\0"]}
+    server.extra = {20: ["(hear 9 referee time_up)\0", "(hear 77 referee time_over)\0"]}
     match = await play(client, alone(ann, server, cycles=6000))
-    assert (match.state, match.mode) == ("over", "time_over")
+    assert (match.state, match.mode, match.time) == ("over", "time_over", 77)
 
 
 async def test_an_absent_player_keeps_a_synchronous_server_going(society, server, client, ann):
