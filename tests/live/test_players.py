@@ -9,7 +9,19 @@ from evarium.agents import Refused
 from evarium.agents.testing import eventually
 from evarium.evolution.problems.soccer.team_text import parse_team
 from evarium.protocols.errors import Forbidden, Malformed
-from evarium.protocols.soccer import Body, Brief, Frame, Join, Learn, Play, Stop, Team, Think
+from evarium.protocols.soccer import (
+    Body,
+    Brief,
+    Frame,
+    Join,
+    Learn,
+    Look,
+    Play,
+    Sighting,
+    Stop,
+    Team,
+    Think,
+)
 from evarium.sim_bridge.soccer.game import Game
 from support.live_soccer import Recorder, ask_stadium, play, until
 
@@ -115,3 +127,12 @@ async def test_one_who_joins_late_is_told_the_mode(society):
     await client.request("player", Brief("m", 0, 5))
     told = Think("m", 0, 5, step=900, time=800, mode="play_on", body=Body())
     assert (await client.request("player", told)).action != "move"
+    for question, answer in [
+        ("where is the ball?", "lost sight"),
+        ("what do you see?", "0 of my team"),
+        ("are you tired?", "8,000 of 8,000"),
+    ]:
+        assert answer in await society.ask("player", question)
+    told.step, told.look = 901, Look(ball=Sighting(10.0, 0))
+    await client.request("player", told)
+    assert "10 m from me; I have just seen it" in await society.ask("player", "ball?")
