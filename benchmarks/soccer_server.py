@@ -4,7 +4,7 @@
 
 The server must start anew after each match; docs/soccer-live.md has the command. Each team plays
 the same opponent, on alternate sides. With `--one-process` the stadium's bridge and the players are
-the same, but call each other without the bus, for a third of the CPU time.
+the same, but call each other without the bus, for about half the CPU time.
 """
 
 import argparse
