@@ -1,6 +1,5 @@
 """A whole map as one GeoJSON file, in the world's own coordinates (docs/navigation.md)."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,6 +10,7 @@ from msgspec import Meta
 
 from evarium.navigation.area import DECIMALS, Area, MapError, point_lists
 from evarium.navigation.atlas import Atlas, Trail
+from evarium.navigation.files import write_whole
 
 VERSION = 1
 _TRAIL_TOLERANCE = 0.002
@@ -53,16 +53,6 @@ class _AreaProperties(msgspec.Struct):
 
 def save_map(atlas: Atlas, path: Path) -> None:
     write_whole(path, encode_map(atlas))
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """Replace a file in one step, so that an interruption leaves the old one."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_bytes(content)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def encode_map(atlas: Atlas) -> bytes:

@@ -10,7 +10,7 @@ from PIL import Image
 from evarium.navigation import painting
 from evarium.navigation.atlas import Atlas
 from evarium.navigation.cells import ROOMY, WALL
-from evarium.navigation.geojson import write_whole
+from evarium.navigation.files import write_whole
 
 _OCCUPIED, _UNKNOWN, _FREE = 0, 205, 254
 _PIXELS_PER_RADIUS = 4

@@ -15,10 +15,29 @@ from typing import Any, TypeVar, overload
 
 import numba
 import platformdirs
+import structlog
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 _config: Any = numba.config  # its settings are made at run time
 _SIMULATORS = Path(__file__).resolve().parent
+
+
+class _CompileNotice(event.Listener):
+    """Says once why a first run is slow. Numba sends this event only when its cache has failed."""
+
+    has_spoken = False
+
+    def on_start(self, _: event.Event) -> None:
+        if not self.has_spoken and structlog.is_configured():  # else it would go to stdout
+            self.has_spoken = True
+            structlog.get_logger().info("compiling a simulator; later runs will skip this")
+
+    def on_end(self, _: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 @overload

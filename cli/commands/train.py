@@ -21,7 +21,7 @@ def command(
     """Train the mapper's discontinuity network on generated worlds."""
     from evarium.lab.explore.examples import collect_examples
     from evarium.lab.explore.training import Trainer, error_rate
-    from evarium.navigation.geojson import write_whole
+    from evarium.navigation.files import write_whole
 
     if out.is_dir() or not out.parent.is_dir():
         raise typer.BadParameter(f"{out} is not a file in a folder that exists")

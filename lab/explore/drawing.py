@@ -15,8 +15,9 @@ from matplotlib.patches import Patch
 from PIL import Image
 
 from evarium.lab.explore.film import Moment
+from evarium.lab.gif import save_gif
 from evarium.navigation.atlas import Atlas
-from evarium.navigation.geojson import write_whole
+from evarium.navigation.files import write_whole
 from evarium.navigation.motion import Floats, Point
 from evarium.sim_bridge.world import World
 
@@ -60,11 +61,8 @@ class Easel:
             self._draw(moment, 80, with_links=False).quantize(128, dither=Image.Dither.NONE)
             for moment in moments[:-1]
         ]
-        first, *rest = *frames, last
         durations = [_FRAME_MILLISECONDS] * len(frames) + [3000]
-        content = io.BytesIO()
-        first.save(content, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
-        write_whole(path, content.getvalue())
+        save_gif(path, [*frames, last], durations)
 
     def _draw(self, moment: Moment, dpi: int, *, with_links: bool) -> Image.Image:
         for artist in self._drawn:

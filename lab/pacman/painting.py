@@ -6,6 +6,7 @@ from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
+from evarium.lab.gif import save_gif
 from evarium.sim_bridge.pacman.frames import TICKS_PER_SECOND, drawing, frame
 from evarium.sim_bridge.pacman.game import Game
 from evarium.sim_bridge.pacman.layout import Layout
@@ -109,15 +110,7 @@ def film(game: Game, path: Path, most_ticks: int) -> None:
     """Play the game to its end, or for `most_ticks`, into a GIF."""
     pictures = _pictures(game, most_ticks)
     milliseconds = 1000 * _TICKS_PER_PICTURE // (TICKS_PER_SECOND * _SPEED)
-    next(pictures).save(
-        path,
-        "GIF",
-        save_all=True,
-        append_images=pictures,
-        duration=milliseconds,
-        loop=0,
-        optimize=False,
-    )
+    save_gif(path, pictures, milliseconds)
 
 
 def _pictures(game: Game, most_ticks: int) -> Iterator[Image.Image]:

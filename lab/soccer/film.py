@@ -1,13 +1,13 @@
 """Paints frames of a match, and saves them as a GIF."""
 
 import cmath
-import io
 import math
 from collections.abc import Sequence
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
+from evarium.lab.gif import save_gif
 from evarium.protocols.text import one_line
 from evarium.sim_bridge.soccer import pitch
 from evarium.sim_bridge.soccer.match import Frame, PlayerFrame
@@ -75,11 +75,7 @@ class Painter:
 def save_film(path: Path, frames: Sequence[Frame], left: str, right: str) -> None:
     painter = Painter(left, right)
     images = (painter.paint(f, frames[max(0, n - _TRAIL) : n]) for n, f in enumerate(frames))
-    content = io.BytesIO()  # an interrupted film leaves an older file as it was
-    next(images).save(
-        content, "GIF", save_all=True, append_images=images, duration=_MILLISECONDS, loop=0
-    )
-    path.write_bytes(content.getvalue())
+    save_gif(path, images, _MILLISECONDS)
 
 
 def _pixel(point: complex) -> tuple[int, int]:

@@ -1,8 +1,8 @@
 """Writes a match as a game log (.rcg, version 6), which rcssmonitor replays."""
 
-import re
 from typing import TextIO
 
+from evarium.sim_bridge.rcss.commands import team_names
 from evarium.sim_bridge.soccer.interface import Call, call_name
 from evarium.sim_bridge.soccer.jit import Record
 from evarium.sim_bridge.soccer.state import NOBODY
@@ -16,15 +16,6 @@ _STATE_BITS = {
     "hit_player": 0x800,
 }
 _COUNTS = ("kicks", "dashes", "turns", "catches", "moves", "neck_turns", "view_changes", "says")
-_LONGEST_NAME = 15
-
-
-def server_names(left: str, right: str) -> tuple[str, str]:
-    """Two different names in the server's alphabet, whatever the teams' files are called."""
-    left, right = (re.sub(r"[^A-Za-z0-9_-]", "_", n)[:_LONGEST_NAME] or "_" for n in (left, right))
-    if left == right:
-        left, right = (left[: _LONGEST_NAME - 2] + suffix for suffix in ("_l", "_r"))
-    return left, right
 
 
 class GameLog:
@@ -32,7 +23,7 @@ class GameLog:
 
     def __init__(self, file: TextIO, left: str, right: str) -> None:
         self._file = file
-        self._names = " ".join(server_names(left, right))
+        self._names = " ".join(team_names(left, right))
         self._latest: dict[str, str] = {}
         file.write("ULG6\n")
 

@@ -85,10 +85,14 @@ class Composition:
             )
 
     async def down(self):
-        for process in self.processes.values():
+        """As compose does it: dependants first, each with ten seconds to go."""
+        for process in reversed(self.processes.values()):
             process.terminate()
-        for process in self.processes.values():
-            await asyncio.to_thread(process.wait, 60)
+            try:
+                await asyncio.to_thread(process.wait, 10)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
         self.processes.clear()
 
     async def exec(self, name, *command):
