@@ -13,7 +13,7 @@ from spade.message import Message
 
 from benchmarks.bus.orders import BODY, Tally, obey
 
-TEXT = BODY.decode()
+ECHO, ITEM = BODY.decode(), BODY.decode().upper()
 
 
 class Echo(CyclicBehaviour):
@@ -23,10 +23,10 @@ class Echo(CyclicBehaviour):
 
     async def run(self) -> None:
         message = await self.receive(timeout=60)
-        if message and message.thread == "item":
+        if message and message.body == ITEM:
             self.tally.add()
         elif message:
-            if message.thread == "received":  # XMPP keeps the order, so all have come
+            if message.body.isdigit():  # XMPP keeps the order, so all have come
                 await self.tally.take(int(message.body))
             await self.send(message.make_reply())
 
@@ -37,16 +37,16 @@ class Drive(OneShotBehaviour):
 
     async def trips(self, count: int) -> None:
         for _ in range(count):
-            await self.ask("echo", TEXT)
+            await self.ask(ECHO)
 
     async def one_way(self, count: int) -> None:
         for _ in range(count):
-            await self.send(Message("echo@localhost", body=TEXT, thread="item"))
-        await self.ask("received", str(count))
+            await self.send(Message("echo@localhost", body=ITEM))
+        await self.ask(str(count))
 
-    async def ask(self, thread: str, body: str) -> None:
-        await self.send(Message("echo@localhost", body=body, thread=thread))
-        assert await self.receive(timeout=60)
+    async def ask(self, body: str) -> None:
+        await self.send(Message("echo@localhost", body=body))
+        assert await self.receive(timeout=10)
 
 
 async def serve(port: int) -> None:
@@ -67,6 +67,7 @@ async def main(role: str, port: int) -> None:
         return await serve(port)
     agent = spade.agent.Agent(f"{role}@localhost", "secret", port)
     await agent.start()
+    agent.presence.set_available()
     agent.add_behaviour(Echo() if role == "echo" else Drive())
     return await (obey({}) if role == "echo" else asyncio.Event().wait())
 

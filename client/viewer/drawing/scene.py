@@ -72,6 +72,7 @@ class Scene:
         }
         self.clear(pixels)
         self._draw_sky_and_ground(site, camera, common)
+        GL.glFlush()  # so that Mesa's threads draw the ground while the figures are placed
         GL.glFrontFace(GL.GL_CCW if site.flip > 0 else GL.GL_CW)
         with enabled(GL.GL_DEPTH_TEST, GL.GL_CULL_FACE):
             self._figure.use(**common, eye=camera.eye - np.append(site.centre, 0))
@@ -88,6 +89,7 @@ class Scene:
             self._spot.use(**common)
             self._draw_spots(site, moment, shown, marks)
         GL.glDepthMask(True)
+        GL.glFlush()  # so that Mesa's threads draw while the panels are laid out
 
     def _draw_figures(
         self, site: Site, moment: Moment, camera: Camera, marks: Marks, scale: float
