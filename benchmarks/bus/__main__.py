@@ -23,8 +23,8 @@ from evarium.broker.keyring import Keyring
 
 SYSTEMS = ("nats", "evarium", "evarium-curve", "spade")
 # Round trips and one-way messages in a round: about a second of each.
-COUNTS = {"spade": (500, 2_000)}
-USUAL_COUNTS = (4_000, 200_000)
+COUNTS = {"spade": (300, 1_000)}
+USUAL_COUNTS = (1_500, 60_000)
 
 
 class System:

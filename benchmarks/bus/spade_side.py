@@ -41,11 +41,11 @@ class Drive(OneShotBehaviour):
 
     async def one_way(self, count: int) -> None:
         for _ in range(count):
-            await self.send(Message("echo@localhost", body=ITEM))
+            await self.send(Message("echo@localhost/bench", body=ITEM))
         await self.ask(str(count))
 
     async def ask(self, body: str) -> None:
-        await self.send(Message("echo@localhost", body=body))
+        await self.send(Message("echo@localhost/bench", body=body))
         assert await self.receive(timeout=10)
 
 
@@ -65,9 +65,8 @@ async def serve(port: int) -> None:
 async def main(role: str, port: int) -> None:
     if role == "serve":
         return await serve(port)
-    agent = spade.agent.Agent(f"{role}@localhost", "secret", port)
+    agent = spade.agent.Agent(f"{role}@localhost/bench", "secret", port)
     await agent.start()
-    agent.presence.set_available()
     agent.add_behaviour(Echo() if role == "echo" else Drive())
     return await (obey({}) if role == "echo" else asyncio.Event().wait())
 
