@@ -31,7 +31,7 @@ _HELLO_SECONDS = 5.0
 _RETRY_SECONDS = (0.05, 0.1, 0.2, 0.4)
 _PING_SECONDS = 1.0
 _SILENT_PINGS = 3
-_WINDOW = 64  # requests under way to one agent, well below what the broker allows
+_WINDOW = 64  # at most twice this many are under way to one agent, half of what the broker allows
 
 
 class Connection:
@@ -93,14 +93,14 @@ class Connection:
         self, to: str, verb: str, version: int, frames: Frames, timeout: float
     ) -> list[bytes]:
         """A request and its reply, both as frames."""
-        window = self._windows.get(to)
-        if window is None:
-            window = self._windows[to] = asyncio.Semaphore(_WINDOW)
         try:
+            if self.joined.is_set() and len(self._awaited) < _WINDOW and to not in self._windows:
+                return await self._round_trip(to, verb, version, frames, timeout)
+            window = self._windows.setdefault(to, asyncio.Semaphore(_WINDOW))
             async with asyncio.timeout(timeout), window:
                 while not self.joined.is_set():
                     await self.joined.wait()
-                return await self._round_trip(to, verb, version, frames)
+                return await self._round_trip(to, verb, version, frames, timeout)
         except TimeoutError:
             if not self.joined.is_set():
                 raise no_broker(self.address) from None
@@ -178,8 +178,8 @@ class Connection:
     async def _ask_broker(self, request: Request[Any], timeout: float) -> None:
         verb = request.__verb__
         try:
-            async with asyncio.timeout(timeout):
-                await self._round_trip(BROKER, verb.path, verb.protocol.version, [pack(request)])
+            version = verb.protocol.version
+            await self._round_trip(BROKER, verb.path, version, [pack(request)], timeout)
         except TimeoutError:
             raise no_broker(self.address) from None
 
@@ -189,14 +189,18 @@ class Connection:
         header.version = verb.protocol.version
         self._send([pack(header), pack(request)])
 
-    async def _round_trip(self, to: str, verb: str, version: int, frames: Frames) -> list[bytes]:
+    async def _round_trip(
+        self, to: str, verb: str, version: int, frames: Frames, timeout: float
+    ) -> list[bytes]:
         request_id = next(self._ids)
+        self._send([pack(Header("request", request_id, to, verb=verb, version=version)), *frames])
+        # The rest is done while the request travels. No answer can be read before the await.
         future = self._awaited[request_id] = self.loop.create_future()
+        deadline = self.loop.call_later(timeout, _expire, future)
         try:
-            header = Header("request", request_id, to, verb=verb, version=version)
-            self._send([pack(header), *frames])
             return await future
         finally:
+            deadline.cancel()
             del self._awaited[request_id]
 
     def _send(self, frames: Frames) -> None:
@@ -236,3 +240,8 @@ class Connection:
     def _note_interest(self, payload: list[bytes]) -> None:
         for interest in codec.decode(payload, list[bus.Interest]):
             (self.wanted.add if interest.wanted else self.wanted.discard)(interest.topic)
+
+
+def _expire(future: asyncio.Future[Any]) -> None:
+    if not future.done():
+        future.set_exception(TimeoutError())
