@@ -75,8 +75,8 @@ class Workload:
         return match.state == "playing" and await self._has_all_players()
 
     async def player_pids(self) -> list[int]:
-        members = sorted(await self._probe.members(), key=lambda member: member.name)
-        return [member.pid for member in members if member.name.startswith("player-")]
+        pids = {member.name: member.pid for member in await self._probe.members()}
+        return [pids[wearer.agent] for wearer in await self._wearers()]
 
     async def _sees(self) -> bool:
         with contextlib.suppress(TimeoutError):
@@ -91,9 +91,12 @@ class Workload:
         self._areas = areas or self._areas
         return bool(areas)
 
-    async def _has_all_players(self) -> bool:
+    async def _wearers(self) -> list[soccer.Wearer]:
         matches = (await self._probe.request("stadium", soccer.ListMatches())).matches
-        wearers = [one for each in matches if each.id == self._match for one in each.wearers]
+        return [one for each in matches if each.id == self._match for one in each.wearers]
+
+    async def _has_all_players(self) -> bool:
+        wearers = await self._wearers()
         present = {member.name for member in await self._probe.members()}
         return all(wearer.present and wearer.agent in present for wearer in wearers)
 
