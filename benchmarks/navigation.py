@@ -1,4 +1,4 @@
-"""The figures of docs/navigation.md.
+"""The navigation figures of docs/figures.md.
 
     python benchmarks/navigation.py [PART ...] [--world NAME] [--starts N] [--generated-starts N]
 
