@@ -12,6 +12,7 @@ import sys
 import pytest
 
 from evarium.agents.testing import eventually
+from support.needs import need_programs
 from support.reference import REPOSITORY
 
 EXAMPLES = REPOSITORY / "examples"
@@ -21,6 +22,7 @@ EXAMPLES = REPOSITORY / "examples"
 def example(request, tmp_path_factory):
     if request.param == "pyzmq":
         return [sys.executable, EXAMPLES / "pyzmq/stroller.py"]
+    need_programs("node", "npm")
     copy = tmp_path_factory.mktemp("node")
     for file in [*EXAMPLES.glob("node/*.js"), EXAMPLES / "node/package.json"]:
         shutil.copy(file, copy)

@@ -17,6 +17,7 @@ from evarium.protocols import core, depth
 from evarium.protocols.map import FindRoute, GetCentres, GetMap, GetStatus, Grown
 from evarium.sim_bridge.world import load_world, start_pose
 from evarium.sim_bridge.world.floor import wall_lines
+from support.needs import needs_opengl
 
 
 async def start_all(society, world, backend="raycast"):
@@ -57,6 +58,7 @@ async def pace(walker, corners):
         )
 
 
+@needs_opengl
 async def test_it_maps_through_opengl_and_leaves_out_a_walker(society, flat):
     await start_all(society, flat, backend="opengl")
     walker = await society.client(avatar="person")

@@ -8,6 +8,7 @@ from evarium.protocols.depth import GetStatus, Scanline
 from evarium.protocols.world import Enter, Pose
 from evarium.sim_bridge.world import load_world
 from evarium.sim_bridge.world.raycast import RayCaster
+from support.needs import needs_opengl
 
 
 async def scanline_where(scanlines, condition):
@@ -16,7 +17,7 @@ async def scanline_where(scanlines, condition):
     return scanline
 
 
-@pytest.mark.parametrize("backend", ["opengl", "raycast"])
+@pytest.mark.parametrize("backend", [pytest.param("opengl", marks=needs_opengl), "raycast"])
 async def test_a_walker_sees_each_of_its_moves_as_the_ray_caster_does(society, backend):
     await society.start("renderer", backend=backend)
     await society.start("world")
@@ -48,6 +49,7 @@ async def test_a_walker_sees_each_of_its_moves_as_the_ray_caster_does(society, b
     await eventually(is_resting)
 
 
+@needs_opengl
 async def test_a_renderer_process_follows_doors_and_a_change_of_world(society):
     society.spawn("agent", "renderer", "--set", "backend=opengl")
     world = await society.start("world", world="office")

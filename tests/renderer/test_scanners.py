@@ -15,6 +15,7 @@ from evarium.protocols.world import Avatar, Door, Pose, State
 from evarium.sim_bridge.world import BUILT_IN, Camera, load_world, reachable_centres
 from evarium.sim_bridge.world.crowd import Crowd
 from evarium.sim_bridge.world.raycast import RayCaster
+from support.needs import needs_opengl
 
 SQUARE = np.array([[0, 0, 10, 0], [10, 0, 10, 10], [10, 10, 0, 10], [0, 10, 0, 0]], float)
 NOBODY = np.empty((0, 3))
@@ -29,7 +30,7 @@ def scattered(world, count):
     return crowd.poses
 
 
-@pytest.fixture(params=["opengl", "raycast"])
+@pytest.fixture(params=[pytest.param("opengl", marks=needs_opengl), "raycast"])
 async def backend(request):
     opened = await open_backend(request.param, Scene(SQUARE), Camera())
     assert opened.name == request.param
@@ -39,6 +40,7 @@ async def backend(request):
 
 @pytest.mark.parametrize("name", BUILT_IN)
 @pytest.mark.parametrize("offset", [0, 500_000])
+@needs_opengl
 async def test_opengl_draws_what_the_ray_caster_finds(name, offset):
     world = load_world(name)
     walls, poses = world.walls + offset, scattered(world, 200) + np.array([offset, offset, 0])
@@ -61,6 +63,7 @@ def test_a_flat_wall_gives_the_corrections_of_equations_3_2_and_3_3(backend):
     assert ranges == pytest.approx(4 * np.array(corrections), abs=1e-4)
 
 
+@needs_opengl
 def test_the_z_buffer_through_equation_3_1_agrees_with_linear_depth():
     context, world = open_context(), load_world("courtyard")
     from evarium.agents.renderer.gl_scanner import OpenGLScanner
@@ -98,6 +101,7 @@ def test_a_studio_draws_only_who_is_wanted_and_follows_doors_and_moves(backend):
     assert [middle_range(tick, *state) for tick, state in enumerate(states)] == [8, 8, 3, 2, 7]
 
 
+@needs_opengl
 async def test_a_world_too_large_for_software_opengl_goes_to_the_ray_caster(monkeypatch):
     monkeypatch.setattr("evarium.agents.renderer.backends._SOFTWARE_DEVICES", ("",))
     walls = np.tile(SQUARE, (MOST_WALLS_IN_SOFTWARE // 4 + 1, 1))
@@ -129,6 +133,7 @@ def test_without_a_driver_the_ray_caster_serves_and_says_why():
     assert said.startswith("raycast 9.5 no OpenGL 3.3 context")
 
 
+@needs_opengl
 def test_a_hidden_window_serves_as_on_macos():
     command = ["xvfb-run", "-a", sys.executable, "-c", SCAN, "window"]
     assert subprocess.check_output(command, text=True).startswith("opengl 9.5 ")

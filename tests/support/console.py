@@ -10,6 +10,7 @@ import sys
 import tempfile
 
 import psutil
+import pytest
 from playwright.sync_api import sync_playwright
 
 EVARIUM = (sys.executable, "-m", "evarium.cli")
@@ -60,7 +61,8 @@ def chromium():
     """The one in EVARIUM_CHROMIUM, or else on the PATH."""
     names = ("chromium", "chromium-browser", "google-chrome")
     found = os.environ.get("EVARIUM_CHROMIUM") or next(filter(None, map(shutil.which, names)), "")
-    assert found, "install Chromium, or name a browser of its kind in EVARIUM_CHROMIUM"
+    if not found:
+        pytest.skip("install Chromium, or name a browser of its kind in EVARIUM_CHROMIUM")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=found, args=_QUIET)
         yield browser

@@ -3,10 +3,13 @@
 import contextlib
 import os
 import secrets
+import shutil
 import subprocess
 import sys
 
 import pytest
+
+HAS_NAMESPACES = sys.platform == "linux" and os.geteuid() == 0 and bool(shutil.which("ip"))
 
 
 class Host:
@@ -38,8 +41,8 @@ class Host:
 
 @contextlib.contextmanager
 def two_hosts():
-    if sys.platform != "linux" or os.geteuid():
-        pytest.skip("network namespaces need root on Linux")
+    if not HAS_NAMESPACES:
+        pytest.skip("network namespaces need root and iproute2")
     near, far = Host("192.0.2.1"), Host("192.0.2.2")
     with contextlib.ExitStack() as stack:
         for host in (near, far):

@@ -1,13 +1,13 @@
-import os
 import subprocess
 import sys
 
 import pytest
 
+from support.network import HAS_NAMESPACES
 from support.reference import REPOSITORY
 
 
-@pytest.mark.skipif(sys.platform != "linux" or os.geteuid(), reason="needs root on Linux")
+@pytest.mark.skipif(not HAS_NAMESPACES, reason="network namespaces need root and iproute2")
 @pytest.mark.timeout(500)
 def test_one_round_of_faults_loses_nothing():
     soak = ["--faults=11", "--seed=2", "--longest-pause=1", "--generations=30"]

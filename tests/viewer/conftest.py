@@ -11,6 +11,7 @@ from scipy import ndimage
 
 from evarium.agents.testing import eventually
 from evarium.protocols import world
+from support.needs import need_programs
 
 SIZE = 720, 480
 # Typing a character that no key has would remap one for a moment, and a slow viewer would miss it.
@@ -19,6 +20,7 @@ EXTRA_KEYS = "éя漢😀"
 
 class Screen:
     def __init__(self, scale, options):
+        need_programs("Xvfb", "xdotool", "xrdb")
         self.scale = scale
         depth = f"{SIZE[0] * scale}x{SIZE[1] * scale}x24"
         command = ["Xvfb", "-displayfd", "1", "-noreset", "-screen", "0", depth, *options]

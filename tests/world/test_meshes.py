@@ -13,6 +13,7 @@ from evarium.sim_bridge.world import (
     reachable_floor,
 )
 from evarium.sim_bridge.world.raycast import RayCaster
+from support.needs import needs_opengl
 
 TERRACE = "v 0 0 0\nv 0 0 4\nv 6 0 4\nv 6 0 0\nf 1 2 3\nf 1 3 4\n"
 
@@ -121,6 +122,7 @@ def test_a_gltf_file_that_is_not_whole_names_its_cause(tmp_path):
         load_world(text)
 
 
+@needs_opengl
 async def test_opengl_draws_the_mesh_itself_as_the_ray_caster_sees_its_slice(tmp_path):
     cone = trimesh.creation.cone(1, 2).apply_transform(np.eye(4)[[1, 2, 0, 3]])
     world = load_world(saved(tmp_path, [slab(0), *walls()[1:], cone.apply_translation((6, 0, 3))]))

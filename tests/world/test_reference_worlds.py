@@ -9,6 +9,7 @@ from evarium.agents.body import whole_geometry
 from evarium.sim_bridge.world import load_world, reachable_floor
 from evarium.sim_bridge.world.moving_ai import load_scenarios
 from evarium.sim_bridge.world.raycast import RayCaster
+from support.needs import needs_opengl
 from support.reference import reference_files, reference_path
 
 pytestmark = pytest.mark.reference
@@ -16,6 +17,7 @@ WORLDS = [f"worlds/**/*.{kind}" for kind in ("map", "yaml", "png", "obj", "gltf"
 
 
 @pytest.mark.parametrize("path", reference_files(*WORLDS))
+@needs_opengl
 async def test_an_avatar_walks_and_sees_in_the_live_world(society, path):
     world = load_world(path)
     await society.start("world", world=path)
