@@ -80,7 +80,7 @@ export class Bus {
       const tooLarge = "That is past the limit of 15 MiB; use the command line for it.";
       throw new BusError({ code: "too_large", message: tooLarge });
     }
-    this.#socket?.send(text);
+    if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(text);
   }
 
   #receive(message) {
