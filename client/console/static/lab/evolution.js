@@ -124,8 +124,6 @@ export class Evolution {
       this.#histories.delete(run.id);
     } else this.#keep(run);
     this.#amend(run.id, (history) => {
-      // If a run's last generations were missed, no later one will show the gap.
-      if (run.generation >= history.generations.length) history.isStale = true;
       const isKnown = history.log.some(
         ({ time, text }) => time === line.time && text === line.text,
       );
