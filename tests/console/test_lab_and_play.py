@@ -100,8 +100,17 @@ def test_runs_are_resumed_compared_reused_and_deleted_through_a_broker_restart(p
         expect(page.locator("#run-cancel")).to_have_attribute("aria-busy", "false")
     generations = system.call("evolution", "evolution.history", run=second)["generations"]
     expect(chart).to_contain_text(f"best{generations[-1]['fitness']:g}")
-    chart.locator("canvas").press("ArrowLeft")
-    expect(chart).to_contain_text(f"generation {len(generations) - 2}")
+    # The history is still being fetched again, and the layout may shift and take the focus away.
+    page.wait_for_function(
+        """(wanted) => {
+            const canvas = document.querySelector("#charts figure canvas");
+            canvas.dispatchEvent(new Event("blur"));
+            canvas.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft" }));
+            return canvas.closest("figure").textContent.includes(wanted);
+        }""",
+        arg=f"generation {len(generations) - 2}",
+        polling=100,
+    )
 
     page.on("dialog", lambda dialog: dialog.accept())
     button(page, "Delete").click()
