@@ -101,16 +101,13 @@ def test_runs_are_resumed_compared_reused_and_deleted_through_a_broker_restart(p
     generations = system.call("evolution", "evolution.history", run=second)["generations"]
     expect(chart).to_contain_text(f"best{generations[-1]['fitness']:g}")
     # The history is still being fetched again, and the layout may shift and take the focus away.
-    page.wait_for_function(
-        """(wanted) => {
-            const canvas = document.querySelector("#charts figure canvas");
-            canvas.dispatchEvent(new Event("blur"));
-            canvas.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft" }));
-            return canvas.closest("figure").textContent.includes(wanted);
-        }""",
-        arg=f"generation {len(generations) - 2}",
-        polling=100,
-    )
+    wanted = f"generation {len(generations) - 2}"
+    for _ in range(200):
+        chart.locator("canvas").blur()
+        chart.locator("canvas").press("ArrowLeft")
+        if wanted in chart.text_content():
+            break
+    expect(chart).to_contain_text(wanted)
 
     page.on("dialog", lambda dialog: dialog.accept())
     button(page, "Delete").click()
