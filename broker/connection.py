@@ -15,7 +15,7 @@ from weakref import WeakValueDictionary
 
 from evarium.broker.address import Address, Invite
 from evarium.broker.batches import Batcher
-from evarium.broker.link import HandshakeFailed, Link, no_broker
+from evarium.broker.link import HandshakeFailed, Link, lost_broker, no_broker, open_link
 from evarium.broker.logs import log
 from evarium.broker.subscription import Subscriptions
 from evarium.protocols import bus, codec, core
@@ -57,7 +57,7 @@ class Connection:
         """Join and rejoin until cancelled. Raises what no retry can cure, such as NameTaken."""
         failures = 0
         while True:
-            link = self._link = Link(self.address, self._receive)
+            link = self._link = open_link(self.address, self._receive)
             try:
                 await self._join(link)
                 if failures:
@@ -147,9 +147,7 @@ class Connection:
         raise link.broken.result()
 
     def _end_session(self, link: Link) -> None:
-        self._fail_awaited(
-            link, Unreachable(f"lost the connection to the broker at {self.address}")
-        )
+        self._fail_awaited(link, lost_broker(self.address))
         self._link = None
         link.close()
 

@@ -1,13 +1,10 @@
-"""One connection to the broker, from its handshake until it breaks.
+"""An encrypted link through an invite, on a libzmq socket.
 
 It is a plain socket drained through `loop.add_reader`, which takes half the CPU of `zmq.asyncio`.
-A link is never reused, so nothing queued for one broker reaches the next.
 """
 
-import asyncio
 import os
 from collections import deque
-from collections.abc import Callable, Sequence
 from functools import cache
 
 import zmq
@@ -15,8 +12,9 @@ from zmq.utils import z85
 from zmq.utils.monitor import recv_monitor_message
 
 from evarium.broker import wire
-from evarium.broker.address import Address, Invite
-from evarium.protocols.errors import BusError, KeyRefused, Unreachable
+from evarium.broker.address import Invite
+from evarium.broker.link.base import Deliver, Frames, HandshakeFailed, Link, lost_broker, no_broker
+from evarium.protocols.errors import BusError, KeyRefused
 
 _MESSAGES_PER_TURN = 128
 _QUEUED_MESSAGES = 64
@@ -29,17 +27,14 @@ _ENDINGS = (
 )
 
 
-class Link:
-    def __init__(self, address: Address, deliver: Callable[[list[bytes]], None]) -> None:
+class CurveLink(Link):
+    def __init__(self, address: Invite, deliver: Deliver) -> None:
+        super().__init__()
         self._address = address
         self._deliver = deliver
-        self._loop = asyncio.get_running_loop()
-        self._unsent: deque[Sequence[bytes]] = deque()
+        self._unsent: deque[Frames] = deque()
         self._is_reading = False
         self._has_shaken_hands = False
-        self.has_room = asyncio.Event()
-        self.has_room.set()
-        self.broken: asyncio.Future[BusError] = self._loop.create_future()
         self._socket = _dealer(address)
         self._monitor = wire.monitor(self._socket, _ENDINGS | zmq.EVENT_HANDSHAKE_SUCCEEDED)
         self._socket.connect(address.endpoint)
@@ -47,20 +42,17 @@ class Link:
         self._loop.add_reader(self._monitor.fileno(), self._follow_monitor)
         self._loop.call_soon(self._follow_monitor)
 
-    def send(self, frames: Sequence[bytes]) -> None:
+    def send(self, *messages: Frames) -> None:
         if self._socket.closed:
             return
-        if self._unsent or not wire.try_send(self._socket, frames):
-            self._unsent.append(frames)
-            self.has_room.clear()
+        for frames in messages:
+            if self._unsent or not wire.try_send(self._socket, frames):
+                self._unsent.append(frames)
+                self.has_room.clear()
         # The descriptor signals edges only, and a send may have used one up.
         if not self._is_reading and (self._unsent or wire.is_readable(self._socket)):
             self._is_reading = True
             self._loop.call_soon(self._pump)
-
-    def fail(self, cause: BusError) -> None:
-        if not self.broken.done():
-            self.broken.set_result(cause)
 
     def close(self) -> None:
         for socket in (self._socket, self._monitor):
@@ -106,8 +98,8 @@ class Link:
                 "its own; ask for a new one"
             )
         if self._has_shaken_hands:
-            return Unreachable(f"lost the connection to the broker at {self._address}")
-        if isinstance(self._address, Invite) and event != zmq.EVENT_CONNECT_RETRIED:
+            return lost_broker(self._address)
+        if event != zmq.EVENT_CONNECT_RETRIED:
             return HandshakeFailed(
                 f"what listens at {self._address} does not hold the key that this invite names; "
                 "it is another broker, or none. Ask for a new invite"
@@ -115,28 +107,15 @@ class Link:
         return no_broker(self._address)
 
 
-class HandshakeFailed(KeyRefused):
-    """The other end hung up, as a broker with another key does, but also a proxy before none."""
-
-
-def no_broker(address: Address) -> Unreachable:
-    if isinstance(address, Invite):
-        return Unreachable(
-            f"cannot reach a broker at {address}; check the network, and that it runs with --listen"
-        )
-    return Unreachable(f"no broker answers in {address}; start one with `evarium up`")
-
-
-def _dealer(address: Address) -> wire.Socket:
+def _dealer(address: Invite) -> wire.Socket:
     socket = _context(os.getpid()).socket(zmq.DEALER)
     socket.sndhwm = socket.rcvhwm = _QUEUED_MESSAGES
     socket.linger = 0
-    if isinstance(address, Invite):
-        secret_key = z85.encode(address.secret_key)
-        socket.ipv6 = address.host.startswith("[")
-        socket.curve_serverkey = z85.encode(address.broker_key)
-        socket.curve_secretkey = secret_key
-        socket.curve_publickey = zmq.curve_public(secret_key)
+    secret_key = z85.encode(address.secret_key)
+    socket.ipv6 = address.host.startswith("[")
+    socket.curve_serverkey = z85.encode(address.broker_key)
+    socket.curve_secretkey = secret_key
+    socket.curve_publickey = zmq.curve_public(secret_key)
     return socket
 
 
