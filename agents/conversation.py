@@ -21,7 +21,7 @@ from evarium.protocols.declare import DeclarationError, Done
 from evarium.protocols.errors import BusError, Busy, Refused, TimedOut, TooLarge, UnknownVerb
 
 _LINES_PER_SENDER = 16  # being worked on at once
-_APOLOGY = "Sorry, I failed on that. My log has the details."
+APOLOGY = "Sorry, I failed on that. My log has the details."
 
 # The line being handled, and who said it. Threads and tasks that a handler starts inherit it.
 _handling: ContextVar[tuple[str, Say] | None] = ContextVar("handling", default=None)
@@ -138,7 +138,7 @@ class Conversation:
             return f"I cannot do that now: {error}"
         except Exception:
             log.exception("chat handler failed", agent=self._name(), handler=handler.name)
-            return _APOLOGY
+            return APOLOGY
         return "" if answer is None else str(answer)
 
 

@@ -23,7 +23,7 @@ NUMBER = r"[-+]?(?:\d{1,9}(?:\.\d*)?|\.\d+)"
 POINT = rf"\(?\s*(?<![\d.])(?P<x>{NUMBER})(?:\s*[,;]\s*|\s+)(?P<y>{NUMBER})(?!\d)"
 
 _HELP = re.compile(
-    r"^\W*(help|\?|hi|hello|hey)?\W*$|^(help|hello|hi|hey)\b.{0,20}$"
+    r"^\W*+(help|hi|hello|hey)?\W*+$|^(help|hello|hi|hey)\b.{0,20}$"
     r"|\bwhat (can|do) you (do|understand)\b|\b(who|what) are you\W*$",
     re.IGNORECASE,
 )

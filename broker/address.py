@@ -12,8 +12,10 @@ from evarium.protocols.envelope import NAME
 
 DEFAULT_PORT = 7770
 KEY_BYTES = 32
+EVERY_INTERFACE = ("0.0.0.0", "[::]")
 
 _HOST_AND_PORT = r"(?P<host>[A-Za-z0-9._-]{1,253}|\[[0-9A-Fa-f:.]+\])(?::(?P<port>[0-9]{1,5}))?"
+_BAD_LABEL = re.compile(r"^\.|\.\.|[^.]{64}")  # a look-up would fail on an empty or overlong one
 _INVITE = re.compile(
     rf"evarium://{_HOST_AND_PORT}/(?P<name>{NAME.pattern})/(?P<keys>[a-z2-7]{{103}})/?"
 )
@@ -96,7 +98,7 @@ def parse_invite(url: str) -> Invite:
 
 def parse_host(text: str, default_port: int = DEFAULT_PORT) -> tuple[str, int]:
     match = re.fullmatch(_HOST_AND_PORT, text.strip())
-    if not match or match["host"].isdigit():
+    if not match or match["host"].isdigit() or _BAD_LABEL.search(match["host"]):
         raise BadAddress(f"{text!r} is not HOST or HOST:PORT, such as 0.0.0.0:{DEFAULT_PORT}")
     return match["host"], _port(match, default_port)
 

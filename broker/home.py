@@ -1,5 +1,6 @@
 """Where one system keeps its state, and where its local socket is."""
 
+import contextlib
 import hashlib
 import os
 from pathlib import Path
@@ -50,5 +51,8 @@ def write_privately(path: Path, content: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, f"cannot be saved: {error.strerror}", str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            draft.unlink()

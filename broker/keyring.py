@@ -1,9 +1,11 @@
 """The broker's key and the keys that it admits, in one file that commands edit while it runs."""
 
+import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
 import zmq
@@ -31,8 +33,11 @@ class Grant:
     owner: str
 
 
+_Key = Annotated[str, msgspec.Meta(pattern=rf"\A[{re.escape(z85.Z85CHARS.decode())}]{{40}}\Z")]
+
+
 class _Admitted(msgspec.Struct):
-    public_key: str
+    public_key: _Key
     operator: bool = False
 
 
@@ -41,9 +46,16 @@ class _Versioned(msgspec.Struct):
 
 
 class _Keys(_Versioned):
-    public_key: str
-    secret_key: str
-    invites: dict[str, _Admitted] = {}
+    public_key: _Key
+    secret_key: _Key
+    invites: dict[str, _Admitted]
+
+    def __post_init__(self) -> None:
+        """Else the broker would start, and no invite would get in."""
+        with suppress(zmq.ZMQError):
+            if zmq.curve_public(self.secret_key.encode()).decode() == self.public_key:
+                return
+        raise ValueError("the broker's two keys are no pair")
 
 
 class Keyring:
@@ -106,15 +118,16 @@ class Keyring:
             if msgspec.json.decode(content, type=_Versioned).version <= FORMAT_VERSION:
                 return msgspec.json.decode(content, type=_Keys)
         except ValueError as error:
+            cause = re.sub(r"`str` matching regex .* - ", "a key ", str(error))
             raise KeyringError(
-                f"{self.path} is damaged ({error}); restore it, or delete it and invite again"
+                f"{self.path} is damaged ({cause}); restore it, or delete it and invite again"
             ) from None
         raise KeyringError(f"{self.path} was written by a later Evarium; upgrade to use it")
 
 
 def _new_keys() -> _Keys:
     public, secret = zmq.curve_keypair()
-    return _Keys(FORMAT_VERSION, public.decode(), secret.decode())
+    return _Keys(FORMAT_VERSION, public.decode(), secret.decode(), {})
 
 
 def _check_invitable(name: str, invited: Iterable[str], operator: bool) -> None:

@@ -7,14 +7,17 @@ import signal
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import structlog
 
-from evarium.agents import Agent, BusError
+from evarium.agents import Agent, BusError, Request
 from evarium.cli import lifeline
 from evarium.protocols import core
 from evarium.protocols.envelope import BROKER
 from evarium.protocols.errors import Unreachable
+
+Reply = TypeVar("Reply")
 
 _RESTART_DELAYS = (0.0, 0.5, 1.0, 2.0)
 _HEALTHY_SECONDS = 10.0  # a process that ran this long is restarted at once
@@ -55,9 +58,9 @@ class Launcher:
                     for service in self._agents:
                         group.create_task(self._keep_running(service))
                     for service in self._agents:
-                        await _until_answering(agent, service.name)
-                    self._is_ready = True
+                        await until_answered(agent, service.name, core.Ping())
                     await on_ready(agent)
+                    self._is_ready = True
         except* StartFailed as failures:
             raise failures.exceptions[0] from None
         finally:
@@ -117,11 +120,11 @@ async def _visiting() -> AsyncIterator[Agent]:
         yield agent
 
 
-async def _until_answering(agent: Agent, name: str) -> None:
+async def until_answered(agent: Agent, name: str, request: Request[Reply]) -> Reply:
+    """A process that gives up while starting ends this wait, through `StartFailed`."""
     while True:
         with contextlib.suppress(BusError):
-            await agent.request(name, core.Ping())
-            return
+            return await agent.request(name, request)
         await asyncio.sleep(_POLL_SECONDS)
 
 

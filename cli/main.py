@@ -14,6 +14,13 @@ from evarium.protocols.errors import BusError, Forbidden, Malformed, TooLarge, U
 
 # These log only through the bus's lazy logger, and so can skip importing structlog.
 _QUICK_COMMANDS = ("ls", "ping", "describe", "call", "watch", "invite")
+_BAD_PATHS = (
+    FileExistsError,
+    FileNotFoundError,
+    IsADirectoryError,
+    NotADirectoryError,
+    PermissionError,
+)
 
 
 def build_app(wanted: str | None) -> typer.Typer:
@@ -58,10 +65,9 @@ def main() -> None:
         fail(str(error), status=2)
     except BusError as error:
         fail(str(error), status=1)
-    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
-        fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), status=2)
     except OSError as error:
-        fail(str(error), status=1)
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        fail(cause, status=2 if isinstance(error, _BAD_PATHS) else 1)
     except ValueError as error:
         # Each package names bad input with a ValueError of its own; any other is a bug.
         if not type(error).__module__.startswith("evarium."):

@@ -7,6 +7,7 @@ import typer
 
 from evarium.agents.event_loop import run_main
 from evarium.agents.loading import PACKAGES, BadAgent, create_built_in, load_agent
+from evarium.cli.assignments import parse_assignments
 from evarium.cli.bus import BrokerOption
 from evarium.cli.lifeline import hold_lifeline
 
@@ -29,7 +30,7 @@ def command(
     hold_lifeline()
     if broker:
         os.environ["EVARIUM_BROKER"] = broker  # so that it holds for agents that this one starts
-    options = dict(setting.partition("=")[::2] for setting in settings or ())
+    options = parse_assignments(settings)
     if world:
         options["world"] = world
     with contextlib.suppress(KeyboardInterrupt):

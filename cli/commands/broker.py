@@ -2,6 +2,7 @@ import signal
 from typing import Annotated
 
 import typer
+import zmq
 
 from evarium.broker.address import parse_host
 from evarium.broker.home import home_folder
@@ -16,8 +17,14 @@ ListenOption = Annotated[
 
 def command(listen: ListenOption = None) -> None:
     """Run the broker alone."""
-    broker = Broker(home_folder(), parse_host(listen) if listen else None)
+    home = home_folder()
+    broker = Broker(home, parse_host(listen) if listen else None)
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, lambda *_: broker.stop())
     hold_lifeline()
-    broker.run()
+    try:
+        broker.run()
+    except zmq.ZMQError as error:
+        if broker.is_listening:
+            raise
+        raise OSError(f"cannot listen in {home}: {error}") from None

@@ -4,14 +4,12 @@ from typing import Annotated
 
 import typer
 
-from evarium.broker.address import DEFAULT_PORT, parse_host
+from evarium.broker.address import DEFAULT_PORT, EVERY_INTERFACE, BadAddress, parse_host
 from evarium.broker.home import home_folder
 from evarium.broker.invite_files import ensure_invite
 from evarium.broker.keyring import Keyring
 from evarium.broker.server import listening_file
 from evarium.cli.output import JsonOption, fail, note, print_json, print_text
-
-_EVERY_INTERFACE = ("0.0.0.0", "[::]")
 
 
 def command(
@@ -62,22 +60,28 @@ def command(
         _report({"invites": urls}, lines, json)
 
 
-def _public_address(chosen: str | None) -> tuple[str, int]:
+def _listening_at() -> tuple[str, int] | None:
     file = listening_file(home_folder())
-    listening = file.read_text() if file.exists() else ""
-    host, port = parse_host(listening or "0.0.0.0")
+    address = file.read_text(errors="replace") if file.exists() else ""
+    try:
+        return parse_host(address) if address else None
+    except BadAddress:
+        fail(f"{file} is damaged; restart the broker, which writes it anew", status=2)
+
+
+def _public_address(chosen: str | None) -> tuple[str, int]:
+    host, port = _listening_at() or ("0.0.0.0", DEFAULT_PORT)
     if chosen:
         host, port = parse_host(chosen, port)
-        if host in _EVERY_INTERFACE:
+        if host in EVERY_INTERFACE:
             fail(f"guests cannot dial {host}; give this machine's address with --host", status=2)
-    elif host in _EVERY_INTERFACE:
+    elif host in EVERY_INTERFACE:
         host = socket.gethostname()
     return host, port
 
 
 def _advise(host: str) -> None:
-    file = listening_file(home_folder())
-    if not file.exists() or not file.read_text():
+    if not _listening_at():
         note(f"Guests can join once the broker runs with --listen, as in 0.0.0.0:{DEFAULT_PORT}.")
     if host == socket.gethostname():
         note(f"The URL names this machine as {host}. If guests know it otherwise, use --host.")

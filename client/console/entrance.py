@@ -9,12 +9,12 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from evarium.broker.address import EVERY_INTERFACE
 from evarium.broker.home import write_privately
 from evarium.broker.logs import log
 
 USUAL_PORT = 7780
 _LOOPBACK = "127.0.0.1"
-_EVERYWHERE = ("0.0.0.0", "[::]")
 
 
 class _Saved(msgspec.Struct):
@@ -51,22 +51,24 @@ class Entrance:
 
 
 def open_entrance(file: Path, address: tuple[str, int] | None) -> Entrance:
-    saved = _load(file)
-    listener = _listen(*address) if address else _listen_on_loopback(saved.port)
-    saved.port = listener.getsockname()[1]
-    write_privately(file, msgspec.json.encode(saved))
-    host = address[0] if address and address[0] not in _EVERYWHERE else _LOOPBACK
-    return Entrance(listener, host, saved.port, saved.token)
+    before = _load(file)
+    last_port = before.port if before else USUAL_PORT
+    listener = _listen(*address) if address else _listen_on_loopback(last_port)
+    now = _Saved(1, before.token if before else secrets.token_hex(16), listener.getsockname()[1])
+    if now != before:  # so that a full disk does not keep it shut
+        write_privately(file, msgspec.json.encode(now))
+    host = address[0] if address and address[0] not in EVERY_INTERFACE else _LOOPBACK
+    return Entrance(listener, host, now.port, now.token)
 
 
-def _load(file: Path) -> _Saved:
+def _load(file: Path) -> _Saved | None:
     try:
         return msgspec.json.decode(file.read_bytes(), type=_Saved)
     except FileNotFoundError:
         pass
     except ValueError as error:
         log.warning("the console has a new link", unreadable=str(file), cause=str(error))
-    return _Saved(1, secrets.token_hex(16), USUAL_PORT)
+    return None
 
 
 def _listen(host: str, port: int) -> socket.socket:

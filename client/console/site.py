@@ -78,7 +78,10 @@ class Site:
             timeout=_CLOSING_SECONDS,
             max_msg_size=MAX_MESSAGE_BYTES if is_admitted else 128,
         )
-        await socket.prepare(request)
+        try:
+            await socket.prepare(request)
+        except ValueError:  # aiohttp's, for a key that is not ASCII
+            raise web.HTTPBadRequest from None
         if not is_admitted:
             await socket.close(code=WRONG_TOKEN, message=b"open the link that Evarium printed")
             return socket

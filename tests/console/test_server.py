@@ -1,4 +1,6 @@
+import asyncio
 import contextlib
+import gc
 import json
 import re
 import socket
@@ -6,6 +8,7 @@ import stat
 
 import aiohttp
 import pytest
+from hypothesis import strategies as st
 
 from evarium.agents import Message, Protocol, Request
 from evarium.agents.testing import PATIENCE, eventually
@@ -16,6 +19,7 @@ from evarium.client.console.transcript import LINES_KEPT, PARTNERS_KEPT
 from evarium.protocols.console import GetLink
 from evarium.protocols.errors import Forbidden
 from support.compose import Composition
+from support.fuzzing import JSON_TEXT, fuzz, mutated
 
 COUNTER = Protocol("counter", 1)
 PING = {"op": "call", "to": "broker", "verb": "core.ping"}
@@ -161,6 +165,53 @@ async def test_bad_orders_get_errors_and_the_tab_goes_on(society, web, link):
         assert (await ask(tab, op="threads"))["error"]["code"] == "busy"
         await tab.send_str("not JSON")
         assert (await tab.receive()).type is aiohttp.WSMsgType.CLOSE
+
+
+async def test_any_order_is_answered_or_ends_only_its_own_tab(web, link, caplog):
+    orders = [
+        {**PING, "body": {}, "timeout": 5},
+        {"op": "say", "to": "console", "text": "hi"},
+        {"op": "watch", "publisher": "broker", "topic": "bus.presence"},
+        {"op": "next"},
+    ]
+
+    @st.composite
+    def bad_order(draw):
+        order = {"id": 1, **draw(st.sampled_from(orders))}
+        field, value = draw(st.sampled_from(sorted(order))), draw(JSON_TEXT)
+        changed = json.dumps(order | {field: "HERE"}).replace('"HERE"', value)
+        return draw(st.just(changed) | mutated(json.dumps(order)))
+
+    async def check(text):
+        async with connect(web, link) as tab:
+            await tab.send_str(text.encode(errors="replace").decode())
+            with contextlib.suppress(ConnectionError):
+                await tab.send_json({"id": 12345, **PING})
+            while (message := await tab.receive(PATIENCE)).type is aiohttp.WSMsgType.TEXT:
+                if message.json()["id"] == 12345:
+                    return
+            assert message.data == aiohttp.WSCloseCode.UNSUPPORTED_DATA
+
+    await fuzz(check, bad_order(), 150)
+    gc.collect()  # a task that failed unseen is logged only now
+    assert not caplog.records
+
+
+async def test_any_request_gets_a_status_that_is_no_server_error(link):
+    host, port = re.search(r"//(.*):(\d+)", link).groups()
+    request = (
+        f"GET /socket HTTP/1.1\r\nHost: {host}:{port}\r\nOrigin: http://{host}:{port}\r\n"
+        "Connection: upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\n"
+        f"Sec-WebSocket-Key: {'A' * 22}==\r\nSec-WebSocket-Protocol: {SUBPROTOCOL}, guess"
+    )
+
+    async def check(text):
+        reader, writer = await asyncio.open_connection(host, port)
+        with contextlib.closing(writer):
+            writer.write(text.encode(errors="surrogatepass") + b"\r\n\r\n")
+            assert re.match(rb"HTTP/\S+ [124]", await reader.readline())
+
+    await fuzz(check, mutated(request), 150)
 
 
 async def test_a_stalled_tab_holds_up_no_other_and_then_gets_the_newest(society, web, link):
