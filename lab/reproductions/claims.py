@@ -26,7 +26,7 @@ class Claim(NamedTuple):
 
 class Evidence(NamedTuple):
     groups: Mapping[str, Group]  # by configuration; each has at least one finished run
-    folder: Path  # for figures of the reproduction's own: see `studies.plots.save`
+    folder: Path  # for figures of the reproduction's own: see `studies.charts.save`
     workers: int | None  # for any further evaluation, such as a closing tournament
     files: list[Path]  # add to it whatever is written
 

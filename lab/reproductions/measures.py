@@ -3,10 +3,8 @@
 from collections.abc import Mapping
 from statistics import fmean
 
-from matplotlib.figure import Figure
-
 from evarium.lab.reproductions.claims import Evidence
-from evarium.lab.studies import Group, plots
+from evarium.lab.studies import Group, charts, plots
 
 
 def solved(group: Group, by: float = float("inf")) -> list[bool]:
@@ -39,14 +37,11 @@ def peak_of_each(group: Group) -> list[float]:
 
 def draw(evidence: Evidence, name: str, groups: Mapping[str, Group]) -> None:
     """As the thesis draws them: the runs without a solution, and their mean size."""
-    figure = Figure(figsize=(9, 3.8 + len(groups) / 8), layout="constrained")
-    unsolved, size = figure.subplots(1, 2, sharex=True)
-    for group in groups.values():
+    figure, (unsolved, size) = charts.panels(1, groups, height=3.8)
+    for index, group in enumerate(groups.values()):
         share = plots.series(group, lambda record: not record.solved).mean(axis=0)
-        unsolved.plot(100 * share)
-        size.plot(size_curve(group))
-    unsolved.set(xlabel="generation", ylabel="runs without a solution (%)", ylim=(-3, 103))
-    size.set(xlabel="generation", ylabel="mean size in those runs", yscale="log")
-    size.locator_params(axis="x", integer=True)
-    figure.legend(unsolved.lines, list(groups), loc="outside upper center", ncols=2, frameon=False)
-    evidence.files.extend(plots.save(figure, evidence.folder / name))
+        unsolved.plot(100 * share, **charts.style(index))
+        size.plot(size_curve(group), **charts.style(index))
+    unsolved.set(ylabel="runs without a solution (%)", ylim=(-3, 103))
+    size.set(ylabel="mean size in those runs", yscale="log")
+    evidence.files.extend(charts.save(figure, evidence.folder / name))

@@ -8,7 +8,6 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
-from matplotlib.figure import Figure
 from scipy.stats import rankdata
 
 from evarium.evolution.dispatch import Dispatcher
@@ -20,7 +19,7 @@ from evarium.evolution.problems.soccer.programs import tournament
 from evarium.evolution.records import Generation
 from evarium.evolution.store import Store
 from evarium.lab.reproductions.claims import Claim, Evidence, Reproduction, figure, greater
-from evarium.lab.studies import Group, Run, plots
+from evarium.lab.studies import Group, Run, charts, plots
 
 BOTH, PRUNING, LIMIT = "limit and pruning", "pruning only", "limit only"
 CLOSING_ROUNDS, CLOSING_TEAMS = 10, 420
@@ -84,20 +83,17 @@ def _teams_per_generation(group: Group) -> list[float]:
 
 
 def _draw_programs(evidence: Evidence, ranks: Mapping[str, Ranks]) -> None:
-    sheet = Figure(figsize=(9, 6.3), layout="constrained")
-    (standing, my_type), (mean_size, max_size) = sheet.subplots(2, 2, sharex=True)
+    sheet, ((standing, my_type), (mean_size, max_size)) = charts.panels(2, evidence.groups)
     for index, (name, group) in enumerate(evidence.groups.items()):
         plots.draw_curve(mean_size, group, _statistic("offspring_mean_size"), index)
         plots.draw_curve(max_size, group, _statistic("offspring_max_size"), index)
         plots.draw_curve(my_type, group, _statistic("offspring_with_my_type"), index)
-        standing.plot(*np.mean(ranks[name], axis=0).T, color=mean_size.lines[-1].get_color())
+        standing.plot(*np.mean(ranks[name], axis=0).T, **charts.style(index))
     standing.set(ylabel="closing tournament: mean rank (%)", ylim=(0, 100))
     my_type.set(ylabel="offspring with MyType")
-    mean_size.set(ylabel="mean size of offspring", xlabel="generation")
-    max_size.set(ylabel="largest offspring", xlabel="generation")
-    max_size.locator_params(axis="x", integer=True)
-    sheet.legend(mean_size.lines, list(ranks), loc="outside upper center", ncols=3, frameon=False)
-    evidence.files.extend(plots.save(sheet, evidence.folder / "experiments"))
+    mean_size.set(ylabel="mean size of offspring")
+    max_size.set(ylabel="largest offspring")
+    evidence.files.extend(charts.save(sheet, evidence.folder / "experiments"))
 
 
 def _program_claims(evidence: Evidence) -> list[Claim]:
@@ -138,9 +134,8 @@ def _last_against_first(run: Run, context: Context) -> float:
 
 
 def _network_claims(evidence: Evidence) -> list[Claim]:
-    sheet = Figure(figsize=(9, 3.6), layout="constrained")
-    fitness, wins = sheet.subplots(1, 2, sharex=True)
     claims, fixed = [], ("6 a side", "11 a side")
+    sheet, (fitness, wins) = charts.panels(1, fixed)
     for index, name in enumerate(fixed):
         group = evidence.groups[name]
         plots.draw_curve(fitness, group, _mean_fitness, index)
@@ -151,11 +146,9 @@ def _network_claims(evidence: Evidence) -> list[Claim]:
             figure(f"{name}: teams that win at first", None, [*100 * won[:, 0]], "%"),
             figure(f"{name}: teams that win at the end", None, [*100 * won[:, -1]], "%"),
         ]
-    fitness.set(xlabel="generation", ylabel="mean fitness")
-    wins.set(xlabel="generation", ylabel="share of teams that win", ylim=(0, 1))
-    wins.locator_params(axis="x", integer=True)
-    sheet.legend(fitness.lines, fixed, loc="outside upper center", ncols=2, frameon=False)
-    evidence.files.extend(plots.save(sheet, evidence.folder / "fixed-team"))
+    fitness.set(ylabel="mean fitness")
+    wins.set(ylabel="share of teams that win", ylim=(0, 1))
+    evidence.files.extend(charts.save(sheet, evidence.folder / "fixed-team"))
     runs = evidence.groups["co-evolution"].runs
     with _pitch(runs[0], evidence.workers) as context:
         shares = [_last_against_first(run, context) for run in runs]

@@ -5,7 +5,7 @@ from pathlib import Path
 from evarium.evolution.store import Store
 from evarium.lab.run_report.history import history_figure
 from evarium.lab.run_report.tree import text_figure, tree_figure
-from evarium.lab.studies.plots import save
+from evarium.lab.studies.charts import save
 
 
 def draw_run(folder: Path, out: Path) -> list[Path]:

@@ -7,9 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evarium.evolution.records import Generation
-from evarium.protocols.text import one_line
+from evarium.lab.studies import charts
+from evarium.lab.studies.charts import GREY, literal
 
-BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#888888"
+BLUE, ORANGE = charts.COLOURS[:2]
 MAX_OBJECTIVES = 4
 
 
@@ -19,7 +20,7 @@ def history_figure(problem: str, records: Sequence[Generation]) -> Figure:
     count = len(objectives) + 2 + has_front
     columns = 3 if count in (3, 5, 6) else 4
     rows = -(-count // columns)
-    figure = Figure(figsize=(3.8 * columns, 3.2 * rows + 0.3), layout="constrained")
+    figure = charts.sheet(3.8 * columns, 3.2 * rows + 0.3)
     panels = [figure.add_subplot(rows, columns, number + 1) for number in range(count)]
     for axes, name in zip(panels, objectives, strict=False):
         _objective(axes, name, [record for record in records if name in record.objectives])
@@ -35,12 +36,9 @@ def history_figure(problem: str, records: Sequence[Generation]) -> Figure:
         front = np.array(records[-1].front)
         panels[-1].scatter(front[:, 0], front[:, 1], color=BLUE, s=14)
         panels[-1].set_title("last Pareto front", fontsize=10)
-        panels[-1].set_xlabel(one_line(objectives[0]), parse_math=False)
-        panels[-1].set_ylabel(one_line(objectives[1]), parse_math=False)
-    for axes in panels:
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(alpha=0.25)
-    figure.suptitle(one_line(problem), parse_math=False)
+        panels[-1].set_xlabel(literal(objectives[0]))
+        panels[-1].set_ylabel(literal(objectives[1]))
+    figure.suptitle(literal(problem))
     return figure
 
 
@@ -49,11 +47,9 @@ def _objective(axes: Axes, name: str, records: Sequence[Generation]) -> None:
     mean = np.array([record.objectives[name].mean for record in records])
     _line(axes, records, best.tolist(), "best", BLUE)
     _line(axes, records, mean.tolist(), "mean", ORANGE)
-    clear = best[best > 1e-9]  # rounding errors count as 0
-    if best.min() >= 0 and len(clear) and mean.max() > 100 * clear.min():
-        axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(clear.min())))
+    if charts.log_if_wide(axes.set_yscale, np.r_[best, mean], decades=2):
         axes.set_ylim(bottom=0)
-    axes.set_ylabel(one_line(name), parse_math=False)
+    axes.set_ylabel(literal(name))
     axes.legend(frameon=False)
 
 
@@ -62,5 +58,4 @@ def _line(
 ) -> None:
     numbers = [record.generation for record in records]
     axes.plot(numbers, values, label=label, color=colour, marker="." if len(values) < 20 else "")
-    axes.set_xlabel("generation")
-    axes.locator_params(axis="x", integer=True)
+    charts.by_generation(axes)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from matplotlib.figure import Figure
 
+from evarium.lab.studies.charts import GREY
 from evarium.protocols.text import printable
 
 MAX_NODES = 300  # the levels that would pass this are cut off
@@ -56,12 +57,8 @@ def tree_figure(text: str) -> Figure:
         for child in box.children:
             bend = child.x - GAP / 2
             xs, ys = [box.x, bend, bend, child.x], [box.y, box.y, child.y, child.y]
-            axes.plot(xs, ys, color="#888888", linewidth=1)
-        frame = {
-            "boxstyle": "round",
-            "fc": "#DCEBF7" if box.children else "#FCEBD5",
-            "ec": "#888888",
-        }
+            axes.plot(xs, ys, color=GREY, linewidth=1)
+        frame = {"boxstyle": "round", "fc": "#DCEBF7" if box.children else "#FCEBD5", "ec": GREY}
         style = {"family": "monospace", "size": FONT_POINTS}
         axes.text(
             box.x, box.y, box.label, fontdict=style, va="center", bbox=frame, parse_math=False

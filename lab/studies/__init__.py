@@ -6,7 +6,7 @@
     groups = gather([Path("runs/selection")])  # each one's `runs` have `result` and `generations`
     report = write_report(groups, Path("runs/selection/report"))
 
-`statistics` has the intervals and tests, and `plots` the curves, for figures of other kinds.
+For figures of other kinds, `statistics` has the tests, `plots` the curves and `charts` the look.
 """
 
 from evarium.lab.studies.groups import Group, Run, gather

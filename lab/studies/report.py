@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import fmean
 
 from evarium.evolution.errors import BadInput
-from evarium.lab.studies import plots, statistics, tables
+from evarium.lab.studies import charts, plots, statistics, tables
 from evarium.lab.studies.groups import Group
 from evarium.lab.studies.statistics import Estimate
 from evarium.lab.studies.tables import Row
@@ -42,8 +42,8 @@ def write_report(groups: Sequence[Group], out: Path) -> Report:
     for number, family in enumerate(families, 1):
         problem = re.sub(r"\W+", "-", family[0].problem)
         suffix = f"-{number}-{problem}" if len(families) > 1 else ""
-        files += plots.save(plots.curves(family), out / f"curves{suffix}")
-        files += plots.save(plots.scores(family), out / f"scores{suffix}")
+        files += charts.save(plots.curves(family), out / f"curves{suffix}")
+        files += charts.save(plots.scores(family), out / f"scores{suffix}")
     report.files = list(map(str, files))
     return report
 
