@@ -119,13 +119,21 @@ class Body:
         return self._agent.subscribe(self.world_name, world.Heard, key=self._agent.name)
 
     async def scanlines(self) -> AsyncGenerator[Scanline, None]:
-        """`async for` what the avatar sees: the newest, and never from before its last move."""
+        """`async for` what the avatar sees: the newest, and never from before its last move.
+
+        A move that another task makes during the wait does not count. Or one who walks without
+        looking would see nothing at all while the renderer is a tick behind.
+        """
         name = self._agent.name
         async with self._agent.subscribe(self.renderer, Scanline, key=name) as scanlines:
             while True:
-                scanline = await scanlines.get()
-                if self._latest and scanline.tick >= self._latest.tick:
-                    yield scanline
+                if self._latest is None:
+                    await self._inside.wait()
+                    continue
+                moved_at = self._latest.tick
+                while (scanline := await scanlines.get()).tick < moved_at:
+                    pass
+                yield scanline
 
     async def run(self) -> None:
         """Keep the avatar in the world. `Agent` runs this as a task."""

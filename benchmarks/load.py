@@ -61,22 +61,29 @@ def watcher(number: int, received: Counter[int]) -> Agent:
     return agent
 
 
+def cpu_seconds(system: RunningSystem) -> dict[str, float]:
+    return {**system.cpu_seconds(), "agents": time.process_time()}
+
+
 async def report(
     label: str, seconds: float, system: RunningSystem, probe: Agent, received: Counter[int]
 ) -> None:
     before, start, pings = received.copy(), time.perf_counter(), []
+    cpu_before = cpu_seconds(system)
     while time.perf_counter() - start < seconds:
         sent = time.perf_counter()
         await probe.request("world", core.Ping(), timeout=60)
         pings.append(1000 * (time.perf_counter() - sent))
         await asyncio.sleep(0.2)
     rates = [(received[n] - before[n]) / (time.perf_counter() - start) for n in received]
+    busy = {name: (now - cpu_before[name]) / seconds for name, now in cpu_seconds(system).items()}
+    cores = " ".join(f"{name} {share:.2f}" for name, share in busy.items() if share > 0.02)
     listed = len((await probe.request("directory", directory.ListEntries())).agents)
     memory = " ".join(f"{name} {size:.0f}" for name, size in system.megabytes().items())
     print(
         f"{label}: scanlines/s mean {statistics.mean(rates):.1f} least {min(rates):.1f}; ping ms "
         f"median {statistics.median(pings):.0f} worst {max(pings):.0f}; {listed} listed; "
-        f"MB {memory}",
+        f"cores {cores}; MB {memory}",
         flush=True,
     )
 

@@ -1,52 +1,54 @@
-"""The writing end of topics. What one turn of the event loop publishes travels as one message."""
+"""The writing end of topics. What one turn of the event loop publishes is sent together."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from evarium.protocols import codec
 from evarium.protocols.declare import Topic
 from evarium.protocols.envelope import Header, keyed, pack
 
 _FULL_BYTES = 64 * 1024
-_FULL_ARRAYS = 256
 _MSGPACK_ARRAY = b"\xdd"  # then a 32-bit length, then the items
 
 
 class Batcher:
-    """Holds one topic's items at a time, so that all arrive in the order of their publishing."""
+    """Items of one topic in a row share a message, so all arrive in the order of publishing."""
 
-    def __init__(self, send: Callable[[Sequence[bytes]], None]) -> None:
+    def __init__(self, send: Callable[[list[list[bytes]]], None]) -> None:
         self._send = send
         self._published: dict[str, int] = {}
+        self._messages: list[list[bytes]] = []
         self._topic: Topic | None = None
         self._key = ""
-        self._items: list[bytes] = []
-        self._arrays: list[bytes] = []
-        self._size = 0
+        self._items: list[bytes] = []  # of that topic and key, not yet in a message
         self._size_this_turn = 0
 
     def add(self, topic: Topic, key: str, item: object) -> bool:
         """True if this turn has published so much that it should let others run."""
-        if topic is not self._topic or key != self._key or self._arrays:
-            self.flush()
-            self._topic, self._key = topic, key
-        arrays: list[bytes] = []
-        body = codec.encode_into(item, arrays)
+        body, arrays = codec.encode_apart(item)
         size = len(body) + sum(map(len, arrays)) if arrays else len(body)
-        if size > _FULL_BYTES or len(arrays) > _FULL_ARRAYS:
+        if topic is not self._topic or key != self._key or arrays or size > _FULL_BYTES:
             codec.check_size([body, *arrays])
-            self.flush()
+            self._seal([])
+            self._topic, self._key = topic, key
         if not self._size_this_turn:
             asyncio.get_running_loop().call_soon(self._end_turn)
         self._items.append(body)
-        self._arrays = arrays
-        self._size += size
         self._size_this_turn += size
-        if topic.stream or self._size >= _FULL_BYTES:
-            self.flush()
-        return self._size_this_turn >= _FULL_BYTES
+        if arrays or topic.stream:
+            self._seal(arrays)
+        if self._size_this_turn < _FULL_BYTES:
+            return False
+        self._end_turn()
+        return True
 
     def flush(self) -> None:
+        self._seal([])
+        if self._messages:
+            messages, self._messages = self._messages, []
+            self._send(messages)
+
+    def _seal(self, arrays: list[bytes]) -> None:
         if not self._items or self._topic is None:
             return
         topic, count = self._topic, len(self._items)
@@ -58,9 +60,8 @@ class Batcher:
             header.seq = self._published.get(path, 0)
             self._published[path] = header.seq + count
         body = b"".join([_MSGPACK_ARRAY, count.to_bytes(4, "big"), *self._items])
-        frames = [pack(header), body, *self._arrays]
-        self._items, self._arrays, self._size = [], [], 0
-        self._send(frames)
+        self._messages.append([pack(header), body, *arrays])
+        self._items = []
 
     def _end_turn(self) -> None:
         self._size_this_turn = 0

@@ -206,9 +206,9 @@ class Connection:
         if self._link:
             self._link.send(frames)
 
-    def _send_if_joined(self, frames: Frames) -> None:
+    def _send_if_joined(self, messages: Sequence[Frames]) -> None:
         if self._link and self.joined.is_set():
-            self._link.send(frames)
+            self._link.send(*messages)
 
     def _receive(self, frames: list[bytes]) -> None:
         self._has_heard = True

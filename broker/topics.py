@@ -39,7 +39,11 @@ class Topics:
 
     def readers(self, publisher: str, topic: str) -> set[Peer]:
         patterns = self._subscribers.get(publisher, {})
-        return {peer for pattern in patterns_matching(topic) for peer in patterns.get(pattern, ())}
+        readers: set[Peer] = set()
+        for pattern in patterns_matching(topic):
+            if pattern in patterns:
+                readers |= patterns[pattern]
+        return readers
 
     def wanted_from(self, publisher: str) -> Iterable[str]:
         return self._subscribers.get(publisher, ())

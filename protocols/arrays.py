@@ -17,9 +17,9 @@ _NAMES = {dtype.newbyteorder(order): name for name, dtype in _DTYPES.items() for
 
 def detach(frames: list[bytes], value: object) -> object:
     """What stands in the body for a numpy value. An array's bytes are added to `frames`."""
-    if isinstance(value, np.generic):
-        return value.item()
     if not isinstance(value, np.ndarray):
+        if isinstance(value, np.generic):
+            return value.item()
         raise TypeError(f"a {type(value).__name__} cannot be sent")
     name = _NAMES.get(value.dtype)
     if name is None:
@@ -28,7 +28,7 @@ def detach(frames: list[bytes], value: object) -> object:
     return ArrayReference(name, list(value.shape), len(frames) - 1)
 
 
-def attach(frames: Sequence[bytes], _kind: type, reference: object) -> Array:
+def attach(frames: Sequence[bytes], reference: object) -> Array:
     """The read-only array that `reference` stands for."""
     checked = msgspec.convert(reference, ArrayReference)
     if checked.frame >= len(frames):

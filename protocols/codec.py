@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Sequence
-from functools import cache, partial
+from contextvars import ContextVar
+from functools import cache, lru_cache
 from types import ModuleType
 from typing import Any
 
@@ -21,21 +22,31 @@ from evarium.protocols.errors import Malformed, TooLarge
 # How msgpack starts an infinity or a NaN. Other bytes can look the same, but seldom do.
 _MAYBE_NOT_FINITE = re.compile(rb"\xcb[\x7f\xff][\xf0-\xff]|\xca[\x7f\xff][\x80-\xff]")
 
+# The array frames of the body being coded, for msgspec's hooks. Coders are then made only once.
+_array_frames: ContextVar[list[bytes]] = ContextVar("array frames")
+_encode = msgspec.msgpack.Encoder(
+    enc_hook=lambda odd: _arrays().detach(_array_frames.get(), odd)
+).encode
+
 
 def encode(body: object) -> list[bytes]:
     """The body's frame, then its arrays' frames."""
-    arrays: list[bytes] = []
-    frames = [encode_into(body, arrays), *arrays]
+    frame, arrays = encode_apart(body)
+    frames = [frame, *arrays]
     check_size(frames)
     return frames
 
 
-def encode_into(body: object, arrays: list[bytes]) -> bytes:
-    """The body's frame. Its arrays' frames are added to `arrays`."""
+def encode_apart(body: object) -> tuple[bytes, list[bytes]]:
+    """The body's frame, and its arrays' frames, of any size."""
+    arrays: list[bytes] = []
+    before = _array_frames.set(arrays)
     try:
-        return msgspec.msgpack.encode(body, enc_hook=lambda odd: _arrays().detach(arrays, odd))
+        return _encode(body), arrays
     except (TypeError, ValueError, OverflowError) as error:
         raise Malformed(f"cannot encode {type(body).__name__}: {error}") from None
+    finally:
+        _array_frames.reset(before)
 
 
 def check_size(frames: Sequence[bytes]) -> None:
@@ -48,14 +59,17 @@ def check_size(frames: Sequence[bytes]) -> None:
 
 def decode(frames: Sequence[bytes], kind: Any) -> Any:
     """The body in `frames` as a `kind`. With `Any`, plain data in which arrays are attached."""
-    hook = partial(_attach, frames[1:])
+    frame, *arrays = frames
+    before = _array_frames.set(arrays)
     try:
-        body = msgspec.msgpack.decode(frames[0], type=kind, dec_hook=hook)
-        if _MAYBE_NOT_FINITE.search(frames[0]):
+        body = _decoder(kind).decode(frame)
+        if _MAYBE_NOT_FINITE.search(frame):
             _check_finite(body)
-        return _attach_all(body, frames[1:]) if kind is Any and len(frames) > 1 else body
+        return _attach_all(body, arrays) if kind is Any and arrays else body
     except (ValueError, RecursionError) as error:
         raise Malformed(str(error)) from None
+    finally:
+        _array_frames.reset(before)
 
 
 def decode_request(frames: Sequence[bytes], verb: Verb) -> Any:
@@ -87,8 +101,11 @@ def _arrays() -> ModuleType:
     return arrays
 
 
-def _attach(arrays: Sequence[bytes], kind: type, reference: object) -> Any:
-    return _arrays().attach(arrays, kind, reference)
+@lru_cache(1024)
+def _decoder(kind: Any) -> msgspec.msgpack.Decoder[Any]:
+    return msgspec.msgpack.Decoder(
+        kind, dec_hook=lambda _, reference: _arrays().attach(_array_frames.get(), reference)
+    )
 
 
 def _attach_all(value: Any, arrays: Sequence[bytes]) -> Any:
@@ -97,7 +114,7 @@ def _attach_all(value: Any, arrays: Sequence[bytes]) -> Any:
     if not isinstance(value, dict):
         return value
     if value.keys() == set(ArrayReference.__struct_fields__):
-        return _attach(arrays, object, value)
+        return _arrays().attach(arrays, value)
     return {key: _attach_all(item, arrays) for key, item in value.items()}
 
 

@@ -1,6 +1,7 @@
 """The frames of a message: a header, a body, and the bytes of any arrays. See docs/wire.md."""
 
 import re
+from functools import lru_cache
 from typing import Annotated, Literal
 
 import msgspec
@@ -84,6 +85,7 @@ def keyed(path: str, key: str) -> str:
     return f"{path}/{key}" if key else path
 
 
-def patterns_matching(topic: str) -> set[str]:
+@lru_cache(4096)
+def patterns_matching(topic: str) -> frozenset[str]:
     """What one can subscribe to and get `topic`: itself, it under any key, or everything."""
-    return {topic, topic.partition("/")[0], ""}
+    return frozenset((topic, topic.partition("/")[0], ""))

@@ -48,27 +48,29 @@ class _Renderer:
             async with self._agent.subscribe(self._world_name, State) as states:
                 while True:
                     state = await states.get()
-                    if self._studio and self._studio.world_id == state.world_id:
-                        await self._draw(self._studio, state)
+                    studio, wanted = self._studio, self._wanted(state)
+                    if studio and studio.suits(state.world_id, len(wanted)):
+                        await self._draw(studio, state, wanted)
                     else:
-                        await self._open_studio()
+                        await self._open_studio(len(wanted))
         finally:
             self._close_studio()
 
-    async def _draw(self, studio: Studio, state: State) -> None:
-        wanted = self._agent.audience(Scanline)
-        if "" in wanted:
-            wanted = {avatar.name for avatar in state.avatars}
+    def _wanted(self, state: State) -> set[str]:
+        audience = self._agent.audience(Scanline)
+        return {one.name for one in state.avatars if one.name in audience or "" in audience}
+
+    async def _draw(self, studio: Studio, state: State, wanted: set[str]) -> None:
         self.latest = studio.scanlines(state, wanted)
         self._sent += len(self.latest)
         for name, scanline in self.latest.items():
             await self._agent.publish(scanline, key=name)
 
-    async def _open_studio(self) -> None:
+    async def _open_studio(self, cameras: int) -> None:
         self._close_studio()
         geometry = await whole_geometry(self._agent, self._world_name)
         scene = Scene(geometry.walls, geometry.radius, geometry.mesh, geometry.cut_walls)
-        backend = await open_backend(self._choice, scene, self._camera)
+        backend = await open_backend(self._choice, scene, self._camera, cameras)
         self._studio = Studio(geometry.world_id, geometry.doors, backend, self._camera)
         log.info("rendering", world=geometry.name, backend=backend.name, detail=backend.detail)
 

@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import importlib
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ from evarium.sim_bridge.world.model import Floats
 BACKENDS = ("auto", "opengl", "raycast")
 # Software OpenGL spends time on every wall for every camera; the ray caster, on those in sight.
 MOST_WALLS_IN_SOFTWARE = 5_000
+MOST_CAMERAS_IN_SOFTWARE = 32
 _SOFTWARE_DEVICES = ("llvmpipe", "softpipe", "swiftshader", "software")
 
 
@@ -32,6 +34,8 @@ class Backend:
     scan: Callable[[Floats, Floats], Scan]
     set_doors: Callable[[Floats], None]
     close: Callable[[], None] = lambda: None
+    most_cameras: float = math.inf
+    """With more than these, `open_backend` would choose otherwise."""
 
 
 def check_choice(choice: str) -> None:
@@ -44,12 +48,12 @@ def check_choice(choice: str) -> None:
             importlib.import_module(f"{__package__}.gl_scanner")
 
 
-async def open_backend(choice: str, scene: Scene, camera: Camera) -> Backend:
+async def open_backend(choice: str, scene: Scene, camera: Camera, cameras: int = 1) -> Backend:
     """OpenGL stays on the calling thread; the ray caster is compiled on another."""
     reason = "as asked"
     if choice != "raycast":
         try:
-            return _opengl(scene, camera, at_any_speed=choice == "opengl")
+            return _opengl(scene, camera, cameras, at_any_speed=choice == "opengl")
         except NoOpenGL as error:
             if choice == "opengl":
                 raise
@@ -57,17 +61,22 @@ async def open_backend(choice: str, scene: Scene, camera: Camera) -> Backend:
     return await asyncio.to_thread(_ray_caster, reason, scene, camera)
 
 
-def _opengl(scene: Scene, camera: Camera, *, at_any_speed: bool) -> Backend:
+def _opengl(scene: Scene, camera: Camera, cameras: int, *, at_any_speed: bool) -> Backend:
     context = open_context()
     from evarium.agents.renderer.gl_scanner import OpenGLScanner, current_device
 
     device = current_device()
-    in_software = any(word in device.lower() for word in _SOFTWARE_DEVICES)
-    if in_software and len(scene.walls) > MOST_WALLS_IN_SOFTWARE and not at_any_speed:
-        context.close()
-        raise NoOpenGL(f"{len(scene.walls):,} walls are too many for software OpenGL")
+    is_limited = not at_any_speed and any(word in device.lower() for word in _SOFTWARE_DEVICES)
+    for count, most, things in (
+        (len(scene.walls), MOST_WALLS_IN_SOFTWARE, "walls"),
+        (cameras, MOST_CAMERAS_IN_SOFTWARE, "avatars"),
+    ):
+        if is_limited and count > most:
+            context.close()
+            raise NoOpenGL(f"over {most:,} {things} are too many for software OpenGL")
     scanner = OpenGLScanner(context, scene, camera)
-    return Backend("opengl", device, scanner.scan, scanner.set_doors, scanner.close)
+    most_cameras = MOST_CAMERAS_IN_SOFTWARE if is_limited else math.inf
+    return Backend("opengl", device, scanner.scan, scanner.set_doors, scanner.close, most_cameras)
 
 
 def _ray_caster(reason: str, scene: Scene, camera: Camera) -> Backend:

@@ -24,6 +24,9 @@ class Studio:
         self._drawn: tuple[list[Avatar], list[int]] | None = None
         self._scan: Scan
 
+    def suits(self, world_id: str, cameras: int) -> bool:
+        return world_id == self.world_id and cameras <= self.backend.most_cameras
+
     def scanlines(self, state: State, wanted: Collection[str]) -> dict[str, Scanline]:
         """By name, for the `wanted` avatars that are in the world."""
         rows = [row for row, avatar in enumerate(state.avatars) if avatar.name in wanted]

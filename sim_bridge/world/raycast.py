@@ -13,6 +13,8 @@ from evarium.sim_bridge.world.wall_grid import WallGrid, index_walls
 
 # Walls reach this share past their ends, so that no ray slips between two that meet.
 _OVERHANG = 1e-9
+# These allocate nothing, and counting references to their arrays would take most of the time.
+_hot_kernel = kernel(_nrt=False, error_model="numpy")
 
 
 class RayCaster:
@@ -32,22 +34,24 @@ class RayCaster:
 
         A camera does not see the avatar that it is inside.
         """
-        return _scan(
-            self._grid,
-            pose_rows(cameras),
-            pose_rows(avatars),
-            self._rays,
-            self.radius,
-            float(self.camera.far),
-        )
+        cameras, avatars, far = pose_rows(cameras), pose_rows(avatars), float(self.camera.far)
+        shape = len(cameras), self.camera.width
+        scan = np.empty(shape, np.float32), np.zeros(shape, np.bool_)
+        _scan(scan, self._grid, cameras, avatars, self._rays, self.radius, far)
+        return scan
 
 
-@kernel
+@_hot_kernel
 def _scan(
-    grid: WallGrid, cameras: Floats, avatars: Floats, rays: Floats, radius: float, far: float
-) -> Scan:
-    ranges = np.empty((len(cameras), len(rays)), np.float32)
-    marks = np.zeros((len(cameras), len(rays)), np.bool_)
+    scan: Scan,
+    grid: WallGrid,
+    cameras: Floats,
+    avatars: Floats,
+    rays: Floats,
+    radius: float,
+    far: float,
+) -> None:
+    ranges, marks = scan
     for row in range(len(cameras)):
         x, y, heading = cameras[row]
         cos, sin = math.cos(heading), math.sin(heading)
@@ -59,10 +63,9 @@ def _scan(
             dx, dy = avatars[avatar, 0] - x, avatars[avatar, 1] - y
             ahead, left = dx * cos + dy * sin, dy * cos - dx * sin
             _draw_avatar(ranges[row], marks[row], rays, ahead, left, radius)
-    return ranges, marks
 
 
-@kernel
+@_hot_kernel
 def _draw_avatar(
     ranges: NDArray[np.float32],
     marks: NDArray[np.bool_],
@@ -95,7 +98,7 @@ def _pixels_left_of(rays: Floats, slope: float) -> int:
     return int(min(max(position + 1, 0.0), len(rays)))
 
 
-@kernel
+@_hot_kernel
 def _range_to_walls(grid: WallGrid, x: float, y: float, dx: float, dy: float, far: float) -> float:
     """Visit the cells along a ray until the nearest hit lies within those visited."""
     size, walls, first, members = grid.cell_size, grid.walls, grid.first, grid.members

@@ -1,8 +1,10 @@
+import asyncio
 import contextlib
 
 import numpy as np
 import pytest
 
+from evarium.agents.renderer import backends
 from evarium.agents.testing import eventually
 from evarium.protocols.depth import GetStatus, Scanline
 from evarium.protocols.world import Enter, Pose
@@ -73,3 +75,37 @@ async def test_with_no_world_the_renderer_says_so(society):
     await society.start("renderer")
     assert "no world" in await society.ask("renderer", "do you use OpenGL?")
     assert "what does the mapper see?" in await society.ask("renderer", "help")
+
+
+@needs_opengl
+async def test_a_crowd_is_drawn_by_the_ray_caster_where_opengl_is_software(society, monkeypatch):
+    monkeypatch.setattr(backends, "MOST_CAMERAS_IN_SOFTWARE", 1)
+    monkeypatch.setattr(backends, "_SOFTWARE_DEVICES", ("",))  # so that a GPU counts too
+    await society.start("renderer")
+    await society.start("world")
+    ann, bob = [await society.client(name, avatar="cat") for name in ("ann", "bob")]
+    async with contextlib.aclosing(ann.body.scanlines()) as for_ann:
+        await anext(for_ann)
+        assert (await ann.request("renderer", GetStatus())).backend == "opengl"
+        async with contextlib.aclosing(bob.body.scanlines()) as for_bob:
+            await anext(for_bob)
+            status = await ann.request("renderer", GetStatus())
+    assert status.backend == "raycast" and "avatars are too many" in status.detail
+
+
+async def test_one_who_keeps_walking_sees_though_the_renderer_lags(society):
+    await society.start("world")
+    ann, renderer = await society.client("ann", avatar="cat"), await society.client("renderer")
+
+    async def walk_ahead_of_the_renderer():
+        drawn = await ann.body.move(turn=0.1)
+        while True:
+            moved = await ann.body.move(turn=0.1)
+            view = np.ones(4, np.float32), np.zeros(4, bool), 1.0, 9.0
+            await renderer.publish(Scanline(drawn.tick, "w", drawn.pose, *view), key="ann")
+            drawn = moved
+
+    ann.spawn(walk_ahead_of_the_renderer())
+    async with asyncio.timeout(30), contextlib.aclosing(ann.body.scanlines()) as scanlines:
+        first, second = await anext(scanlines), await anext(scanlines)
+    assert second.tick > first.tick
