@@ -4,6 +4,7 @@ import importlib
 import os
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
@@ -14,6 +15,7 @@ from evarium.protocols.errors import BusError, Forbidden, Malformed, TooLarge, U
 
 # These log only through the bus's lazy logger, and so can skip importing structlog.
 _QUICK_COMMANDS = ("ls", "ping", "describe", "call", "watch", "invite")
+_LOG_LEVELS = ("debug", "info", "warning", "error", "critical")
 _BAD_PATHS = (
     FileExistsError,
     FileNotFoundError,
@@ -34,16 +36,32 @@ def build_app(wanted: str | None) -> typer.Typer:
     )
 
     @app.callback()
-    def evarium() -> None:
+    def evarium(
+        _version: Annotated[
+            bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+        ] = False,
+    ) -> None:
         """A society of agents that share a virtual world and evolve their behaviour."""
 
     names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
     for name in [wanted] if wanted in names else names:
-        app.command(name)(importlib.import_module(f"{commands.__name__}.{name}").command)
+        command = importlib.import_module(f"{commands.__name__}.{name}").command
+        # Left to itself, the list would cut "Score a Ms. Pac-Man bot" at the first full stop.
+        app.command(name, short_help=command.__doc__.partition("\n")[0])(command)
     return app
 
 
+def _show_version(is_wanted: bool) -> None:
+    if is_wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"evarium {version('evarium')}")
+        raise typer.Exit
+
+
 def main() -> None:
+    if (level := os.environ.get("EVARIUM_LOG", "info")).lower() not in _LOG_LEVELS:
+        fail(f"EVARIUM_LOG is one of {', '.join(_LOG_LEVELS)}, not {level!r}", status=2)
     wanted = sys.argv[1] if len(sys.argv) > 1 else None
     if wanted not in _QUICK_COMMANDS:
         configure_logging()

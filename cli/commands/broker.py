@@ -19,9 +19,9 @@ def command(listen: ListenOption = None) -> None:
     """Run the broker alone."""
     home = home_folder()
     broker = Broker(home, parse_host(listen) if listen else None)
+    hold_lifeline()
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, lambda *_: broker.stop())
-    hold_lifeline()
     try:
         broker.run()
     except zmq.ZMQError as error:
