@@ -1,4 +1,4 @@
-"""The bus beside NATS: `python -m benchmarks.bus [--rounds N] [--only NAME...]`.
+"""The bus beside NATS and SPADE: `python -m benchmarks.bus [--rounds N] [--only NAME...]`.
 
 Each system runs as three processes on this machine: its server, an echoing client, and a driver
 that uses the system's public API with 100-byte bodies. The systems take turns, round by round, and
@@ -21,9 +21,13 @@ import psutil
 
 from evarium.broker.keyring import Keyring
 
-SYSTEMS = ("nats", "evarium", "evarium-curve")
 # Round trips and one-way messages in a round: about a second of each.
-COUNTS = (1_500, 60_000)
+SYSTEMS = {
+    "nats": (1_500, 60_000),
+    "evarium": (1_500, 60_000),
+    "evarium-curve": (1_500, 60_000),
+    "spade": (500, 2_000),
+}
 
 
 class System:
@@ -60,6 +64,7 @@ class System:
             {
                 "evarium-curve": broker,
                 "nats": ["nats-server", "-a", "127.0.0.1", "-p", str(port), "-l", os.devnull],
+                "spade": [sys.executable, "-m", "benchmarks.bus.spade_side", "serve", str(port)],
             }[self.name]
         )
         _wait_for_port(port)
@@ -71,12 +76,17 @@ class System:
         pipe = subprocess.PIPE
         process = psutil.Popen(command, env=self._environment, stdin=pipe, stdout=pipe, text=True)
         self._stack.callback(process.wait)
-        self._stack.callback(process.kill)
+        self._stack.callback(_kill_with_children, process)
         self._processes.append(process)
         return process
 
     def _cpu_seconds(self) -> float:
         return sum(sum(process.cpu_times()[:2]) for process in self._processes)
+
+
+def _kill_with_children(process: psutil.Process) -> None:
+    for each in (*process.children(recursive=True), process):
+        each.kill()
 
 
 def _wait_for_port(port: int) -> None:
@@ -90,7 +100,7 @@ def _wait_for_port(port: int) -> None:
 def rounds(systems: list[System], count: int) -> Iterator[tuple[str, tuple[float, ...]]]:
     for number in range(count + 1):
         for system in systems:
-            trips, messages = COUNTS
+            trips, messages = SYSTEMS[system.name]
             figures = (*system.measure("trips", trips), *system.measure("one-way", messages))
             if number:  # the first round warms up
                 yield system.name, figures
