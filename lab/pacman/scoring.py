@@ -10,12 +10,13 @@ import numpy as np
 
 from evarium.evolution.errors import suggestion
 from evarium.evolution.store import BEST
-from evarium.sim_bridge.pacman.bots import Bot, BotError, read_bot
+from evarium.sim_bridge.pacman.bots import Bot, read_bot
 from evarium.sim_bridge.pacman.bots.syntax import MOST_CHARACTERS
 from evarium.sim_bridge.pacman.bots.vocabulary import ACTIONS, BASELINES
-from evarium.sim_bridge.pacman.loading import CHAMPION, read_text
+from evarium.sim_bridge.pacman.loading import CHAMPION
 from evarium.sim_bridge.pacman.measures import summarise
 from evarium.sim_bridge.pacman.names import PacmanError
+from evarium.sim_bridge.reading import read_text
 
 if TYPE_CHECKING:
     from evarium.sim_bridge.pacman.game import Arena
@@ -39,10 +40,8 @@ def find_bot(source: str) -> Bot:
             hint = suggestion(source, ["champion", *BASELINES])
             raise PacmanError(f"there is no file, run or bot called {source[:200]!r}; {hint}")
         path = CHAMPION
-    try:
-        return read_bot(read_text(path, MOST_CHARACTERS))
-    except BotError as error:
-        raise PacmanError(f"{path}, {error}") from None
+    with PacmanError.naming(path):
+        return read_bot(read_text(path, MOST_CHARACTERS >> 20))
 
 
 def _is_file(source: str) -> bool:

@@ -8,21 +8,13 @@ from evarium.sim_bridge.pacman.layout import Layout
 from evarium.sim_bridge.pacman.names import PacmanError
 from evarium.sim_bridge.pacman.node_file import is_node_file, read_nodes
 from evarium.sim_bridge.pacman.tile_file import read_tiles
+from evarium.sim_bridge.reading import read_text
 
 BUILT_IN = Path(__file__).parent / "builtin"
 CHAMPION = BUILT_IN / "champion.bot"
 MOST_MAZES = 16
-_LARGEST_MAZE = 2**20
+_MOST_MIB = 1
 _NOTICE = re.compile(r"copyright|licen[cs]e|readme|notice|\.", re.IGNORECASE)
-
-
-def read_text(path: Path, most_bytes: int) -> str:
-    if path.stat().st_size > most_bytes:
-        raise PacmanError(f"{path}: this kind of file is at most {most_bytes // 2**20} MiB")
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise PacmanError(f"{path} is not UTF-8 text; save it as UTF-8") from None
 
 
 def maze_texts(source: str | Path | None = None) -> dict[str, str]:
@@ -35,7 +27,11 @@ def maze_texts(source: str | Path | None = None) -> dict[str, str]:
         raise PacmanError(
             f"{path} must hold 1 to {MOST_MAZES} .maze or .txt files, and holds {len(files)}"
         )
-    return {file.name: read_text(file, _LARGEST_MAZE) for file in files}
+    texts = {}
+    for file in files:
+        with PacmanError.naming(file):
+            texts[file.name] = read_text(file, _MOST_MIB)
+    return texts
 
 
 def is_maze_name(name: str) -> bool:
@@ -50,12 +46,10 @@ def read_layouts(texts: Mapping[str, str]) -> list[Layout]:
 
 def _read_layout(file_name: str, text: str) -> Layout:
     read = read_nodes if is_node_file(text) else read_tiles
-    try:
-        if len(text) > _LARGEST_MAZE:
-            raise PacmanError("a maze is at most 1 MiB")
+    with PacmanError.naming(f"maze {file_name}"):
+        if len(text) > _MOST_MIB * 2**20:
+            raise PacmanError(f"a maze is at most {_MOST_MIB} MiB")
         return read(file_name.rpartition(".")[0] or file_name, text)
-    except PacmanError as error:
-        raise PacmanError(f"maze {file_name}: {error}") from None
 
 
 def _natural_order(name: str) -> str:

@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+from evarium.sim_bridge.reading import InputError
+
 # Every tie between moves goes to the earliest.
 UP, RIGHT, DOWN, LEFT, NEUTRAL = range(5)
 MOVE_LETTERS = "URDLN"
@@ -15,7 +17,7 @@ SAFE = 60  # the greatest safety
 IS_TEST = -1  # in place of an instruction's action
 
 
-class PacmanError(ValueError):
+class PacmanError(InputError):
     """A maze, a bot or a setting that cannot be used."""
 
 

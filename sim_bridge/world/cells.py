@@ -97,7 +97,8 @@ def _roomiest_cell(floor: Cells, radius: float, has_margin: bool) -> tuple[int, 
     regions, count = ndimage.label(room > radius + 0.5)
     if count == 0:
         return None
-    sizes = np.bincount(regions.ravel())
+    sizes = np.zeros(count + 1, int)
+    np.add.at(sizes, regions.ravel(), 1)  # bincount would copy the labels at twice the size
     sizes[0] = 0
     best = sizes.argmax()
     if has_margin and floor[[0, -1]].all() and floor[:, [0, -1]].all():

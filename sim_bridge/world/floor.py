@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 from shapely.ops import polylabel
 
 from evarium.sim_bridge.world.model import RADIUS, Pose, World, WorldError
@@ -58,18 +59,30 @@ def reachable_floor(
     world: World, radius: float = RADIUS, start: tuple[float, ...] | None = None
 ) -> shapely.Polygon:
     """The floor that a body can cover from `start`: what a complete map holds."""
-    return reachable_centres(world, radius, start).buffer(radius, quad_segs=_ARC_STEPS)
+    return covered_from(reachable_centres(world, radius, start), radius)
+
+
+def covered_from(centres: shapely.Geometry, radius: float) -> shapely.Geometry:
+    return centres.buffer(radius, quad_segs=_ARC_STEPS)
+
+
+def clear_of(
+    walls: shapely.MultiLineString, frame: shapely.Polygon, radius: float
+) -> NDArray[np.object_]:
+    """The separate parts of a frame in which a body's centre is clear of the walls."""
+    lines = shapely.get_parts(shapely.line_merge(walls))
+    too_close = shapely.union_all(shapely.buffer(lines, radius, quad_segs=_ARC_STEPS))
+    parts = shapely.get_parts(frame.difference(too_close))
+    return parts[~shapely.is_empty(parts)]
 
 
 @lru_cache(maxsize=4)
 def _open_regions(world: World, radius: float) -> list[shapely.Polygon]:
     """The enclosed, separate regions in which a body's centre can be."""
-    lines = shapely.get_parts(shapely.line_merge(wall_lines(world)))
-    too_close = shapely.union_all(shapely.buffer(lines, radius, quad_segs=_ARC_STEPS))
     frame = shapely.box(*np.add(world.bounds, np.multiply((-1, -1, 1, 1), 2 * radius)))
     return [
         region
-        for region in shapely.get_parts(frame.difference(too_close))
+        for region in clear_of(wall_lines(world), frame, radius)
         if region.bounds != frame.bounds and not world.solid.contains(region.point_on_surface())
     ]
 

@@ -3,8 +3,8 @@
 import math
 from pathlib import Path
 
-from evarium.sim_bridge.world.model import World, WorldError, naming
-from evarium.sim_bridge.world.text import read_text
+from evarium.sim_bridge.reading import read_text
+from evarium.sim_bridge.world.model import World, WorldError
 from evarium.sim_bridge.world.world_file import parse_world
 
 BUILT_IN = ("courtyard", "office", "maze")
@@ -24,7 +24,7 @@ def load_world(
         path = Path(__file__).with_name("builtin") / f"{name_or_path.lower()}.world"
     else:
         path = Path(name_or_path).expanduser()
-    with naming(name_or_path):
+    with WorldError.naming(name_or_path):
         if not path.is_file():
             raise WorldError(f"no such file, and not a built-in world ({', '.join(BUILT_IN)})")
         _check_options(path.suffix.lower(), floor, resolution)

@@ -19,7 +19,9 @@ STEP_DOWN = 0.25
 _LEVEL = 0.7  # the least upward share of a floor's normal: a slope of 45 degrees
 _SEAM = 0.005  # metres: narrower cracks between triangles are closed
 _GRID = 1e-4  # metres: ends of walls that are closer become one
+_TALLEST_STOREY = 5.0
 _SLOW_TRIANGLES = 50_000
+_TRIANGLES_AT_ONCE = 50_000
 
 log = structlog.get_logger()
 
@@ -28,6 +30,8 @@ def read_mesh(path: Path, floor: float | None = None) -> World:
     triangles = read_triangles(path)[..., [0, 2, 1]][:, ::-1]  # a mirror, so the winding turns too
     if len(triangles) > _SLOW_TRIANGLES:
         log.info("slicing a large mesh", file=path.name, triangles=len(triangles))
+    if floor is None:
+        _check_upright(triangles)
     usual = _main_floor(triangles)
     # With no floor at all, the most level ground is the top of the walls.
     for height in (usual, triangles[..., 2].min()) if floor is None else (floor,):
@@ -38,6 +42,16 @@ def read_mesh(path: Path, floor: float | None = None) -> World:
     raise WorldError(
         f"it has no floor to walk on at height {floor:g}; most of its floor is at {usual:z.4g}"
     )
+
+
+def _check_upright(triangles: Floats) -> None:
+    """A building saved with z up stands on its side, and one of its walls would be the floor."""
+    width, depth, height = np.ptp(triangles, axis=(0, 1)).tolist()
+    if min(width, height) > 1.5 * depth and height > _TALLEST_STOREY:
+        raise WorldError(
+            f"it is {height:.3g} m tall and {depth:.3g} m deep, as if z were up; "
+            "save it with y up, or give its floor's height if it is upright"
+        )
 
 
 def _storey(name: str, triangles: Floats) -> World | None:
@@ -109,6 +123,12 @@ def _at_height(begins: Floats, ends: Floats, height: float) -> Floats:
 
 def _ground(triangles: Floats) -> shapely.Geometry:
     """Seen from above, the parts of triangles between a step down and eye height."""
+    batches = np.array_split(triangles, 1 + len(triangles) // _TRIANGLES_AT_ONCE)
+    whole = shapely.union_all(np.concatenate([_ground_pieces(batch) for batch in batches]))
+    return whole.buffer(_SEAM, join_style="mitre").buffer(-_SEAM, join_style="mitre")
+
+
+def _ground_pieces(triangles: Floats) -> NDArray[np.object_]:
     low, high = triangles[..., 2] < -STEP_DOWN, triangles[..., 2] > EYE_HEIGHT
     in_band = ~low.all(axis=1) & ~high.all(axis=1)
     triangles, low, high = triangles[in_band], low[in_band], high[in_band]
@@ -117,10 +137,9 @@ def _ground(triangles: Floats) -> shapely.Geometry:
         crossings = [_at_height(triangles, following, edge) for edge in (-STEP_DOWN, EYE_HEIGHT)]
     points = np.concatenate([triangles, *crossings], axis=1)
     kept = np.hstack([~low & ~high, low != np.roll(low, -1, 1), high != np.roll(high, -1, 1)])
-    corners = shapely.multipoints(points[kept][:, :2], indices=np.nonzero(kept)[0])
+    corners = shapely.linestrings(points[kept][:, :2], indices=np.nonzero(kept)[0])
     pieces = shapely.convex_hull(corners)
-    whole = shapely.union_all(pieces[shapely.area(pieces) > 0])
-    return whole.buffer(_SEAM, join_style="mitre").buffer(-_SEAM, join_style="mitre")
+    return pieces[shapely.area(pieces) > 0]
 
 
 def _insides(cuts: Floats, normals: Floats) -> shapely.Geometry:

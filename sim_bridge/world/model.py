@@ -1,8 +1,7 @@
 """What a world is, whatever file it came from."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -11,28 +10,27 @@ import numpy as np
 import shapely
 from numpy.typing import NDArray
 
+from evarium.sim_bridge.reading import InputError
+
 Floats = NDArray[np.float64]
 
 RADIUS = 0.2
 MAX_STEP = 0.1
 MAX_TURN = math.radians(10)
+MAX_TRIANGLES = 2_000_000
 EYE_HEIGHT = 0.5
 """How far above a mesh's floor bodies touch it and cameras see it."""
 
 
-class WorldError(ValueError):
+class WorldError(InputError):
     """A world cannot be read, or has no room for what is asked of it."""
 
 
-@contextmanager
-def naming(where: object) -> Iterator[None]:
-    """Begin any error of reading with the file or line that it is about."""
-    try:
-        yield
-    except OSError as error:
-        raise WorldError(f"{where}: {error.strerror or error}") from None
-    except WorldError as error:
-        raise WorldError(f"{where}: {error}") from None
+def check_triangle_count(count: int) -> None:
+    if count == 0:
+        raise WorldError("there are no triangles in it; is it cut short?")
+    if count > MAX_TRIANGLES:
+        raise WorldError("it is past the limit of 2 million triangles")
 
 
 class Pose(NamedTuple):

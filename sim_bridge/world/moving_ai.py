@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from evarium.sim_bridge.reading import read_text
 from evarium.sim_bridge.world.cells import check_size, world_from_cells
 from evarium.sim_bridge.world.floor import check_on_floor
-from evarium.sim_bridge.world.model import World, WorldError, naming
-from evarium.sim_bridge.world.text import read_text
+from evarium.sim_bridge.world.model import World, WorldError
 
 _FLOOR = ".GS"
 _SOLID = "@OTW"  # water cannot be entered from the ground
@@ -50,7 +50,7 @@ def read_map(path: Path) -> World:
 
 def load_scenarios(path: str | Path, world: World) -> list[Scenario]:
     """The rows of a `.scen` file, from and to cells' centres, checked against `world`."""
-    with naming(path):
+    with WorldError.naming(path):
         lines = _numbered_lines(Path(path).expanduser())
         if not lines or not re.fullmatch(r"version\s+1(\.0)?", lines[0][1].lower()):
             raise WorldError("a scenario file begins with the line 'version 1'")
@@ -58,7 +58,7 @@ def load_scenarios(path: str | Path, world: World) -> list[Scenario]:
             raise WorldError("there are no scenarios in it")
         scenarios = []
         for number, line in lines[1:]:
-            with naming(f"line {number}"):
+            with WorldError.naming(f"line {number}"):
                 scenarios.append(_scenario(line.split(), world))
         return scenarios
 
@@ -80,7 +80,7 @@ def _scenario(fields: list[str], world: World) -> Scenario:
         raise WorldError(f"it is for a map of {width} x {height}, and {world.name} is larger")
     scenario = Scenario((start_x + 0.5, start_y + 0.5), (goal_x + 0.5, goal_y + 0.5), optimal)
     for end, (x, y) in (("start", scenario.start), ("goal", scenario.goal)):
-        with naming(end):
+        with WorldError.naming(end):
             check_on_floor(world, x, y)
     return scenario
 

@@ -1,17 +1,18 @@
 """ROS map_server maps: a YAML file that names a picture. Only free cells are floor."""
 
 import math
-from pathlib import Path
+import os
+from pathlib import Path, PureWindowsPath
 from typing import Annotated
 
 import msgspec
 import numpy as np
 import yaml
 
+from evarium.sim_bridge.reading import read_text
 from evarium.sim_bridge.world.cells import Cells, world_from_cells
-from evarium.sim_bridge.world.model import World, WorldError, naming
+from evarium.sim_bridge.world.model import World, WorldError
 from evarium.sim_bridge.world.pictures import UNKNOWN_GREY, read_picture
-from evarium.sim_bridge.world.text import read_text
 
 _MODES = ("trinary", "scale", "raw")
 _Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
@@ -30,8 +31,8 @@ class _Description(msgspec.Struct):
 
 def read_ros_map(path: Path) -> World:
     description = _describe(read_text(path, most_mib=1))
-    with naming(f"its image {description.image}"):
-        shades, opacity = read_picture(path.parent / Path(description.image).expanduser())
+    with WorldError.naming(f"its image {description.image}"):
+        shades, opacity, _ = read_picture(_find_image(path.parent, description.image))
     floor = _free_shades(description)[shades]
     if description.mode != "raw":
         floor &= opacity == 255
@@ -40,6 +41,15 @@ def read_ros_map(path: Path) -> World:
     x, y, yaw = description.origin
     origin = x, y, math.remainder(yaw, math.tau)
     return world_from_cells(name or path.stem, floor, description.resolution, origin)
+
+
+def _find_image(folder: Path, name: str) -> Path:
+    """ROS 1 saves the whole path on the robot, which is wrong once the pair has been copied."""
+    named = folder / os.path.expanduser(name)  # noqa: PTH111 (pathlib raises for an unknown user)
+    for path in (named, folder / PureWindowsPath(name).name):
+        if path.is_file():
+            return path
+    raise WorldError("No such file")
 
 
 def _describe(text: str) -> _Description:

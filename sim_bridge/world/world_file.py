@@ -12,7 +12,7 @@ import numpy as np
 import shapely
 
 from evarium.sim_bridge.world.floor import reachable_centres
-from evarium.sim_bridge.world.model import Door, Pose, World, WorldError, naming
+from evarium.sim_bridge.world.model import Door, Pose, World, WorldError
 
 VERSION = 1
 MAX_COORDINATE = 10_000
@@ -58,7 +58,7 @@ def parse_world(text: str, name: str) -> World:
     _check_header(lines[0][1] if lines else "")
     draft = _Draft()
     for number, statement in lines[1:]:
-        with naming(f"line {number}"):
+        with WorldError.naming(f"line {number}"):
             draft.add(statement)
     return draft.finish(name)
 
@@ -145,7 +145,7 @@ class _Draft:
         places = dict(self.places.values())
         solid, doors = shapely.union_all(self.blocks), dict(self.doors.values())
         world = World(name, np.array(self.walls), places, self.start, solid, doors)
-        with naming("no place to start"):
+        with WorldError.naming("no place to start"):
             reachable = reachable_centres(world)
         shapely.prepare(reachable)
         for place, (x, y) in places.items():

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -6,7 +7,7 @@ from typer.testing import CliRunner
 
 from evarium.cli.main import build_app
 from evarium.lab.pacman.scoring import find_bot, score
-from evarium.sim_bridge.pacman.bots import read_bot
+from evarium.sim_bridge.pacman.bots import BotError, read_bot
 
 
 def pacman(*arguments):
@@ -33,6 +34,21 @@ def test_a_bot_is_a_file_a_run_or_text(tmp_path):
     (tmp_path / "best.txt").write_text(text, encoding="utf-8-sig")
     found = [find_bot(str(source)).text for source in (tmp_path / "best.txt", tmp_path, text)]
     assert found == [read_bot(text).text] * 3
+
+
+def test_a_bot_and_a_maze_from_release_0_1_0_play_the_same_games():
+    stored = Path(__file__).with_name("stored")
+    assert (
+        find_bot(str(stored / "evolved.bot")).text == (stored / "evolved.bot").read_text().strip()
+    )
+    report = json.loads(pacman(stored / "evolved.bot", "--mazes", stored, "--games", 5, "--json"))
+    assert (report["score"]["mean"], report["ticks"]["mean"]) == (1052, 525.8)
+
+
+def test_a_bot_may_state_its_format():
+    assert read_bot("# bot format 1\nmoveUp").text == "moveUp"
+    with pytest.raises(BotError, match="reads bot format 1, not 2"):
+        read_bot("# bot format 2\nmoveUp")
 
 
 def test_stopping_keeps_the_games_so_far(arena):

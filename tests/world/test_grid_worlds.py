@@ -1,4 +1,6 @@
 import math
+import struct
+import zlib
 
 import numpy as np
 import pytest
@@ -177,10 +179,10 @@ def test_a_ros_picture_given_alone_points_to_its_yaml(tmp_path):
     assert "give room.yaml" in refusal(load_world, tmp_path / "room.pgm")
 
 
-def plan(paper):
+def plan(paper, tint="wheat"):
     """A tinted room of 5 by 3 m in the top left corner of a sheet that is far larger."""
     picture = Image.new("RGBA", (300, 200), paper)
-    ImageDraw.Draw(picture).rectangle((10, 10, 113, 73), "wheat", "navy", 2)
+    ImageDraw.Draw(picture).rectangle((10, 10, 113, 73), tint, "navy", 2)
     return picture
 
 
@@ -200,6 +202,65 @@ def test_a_floor_plan_starts_indoors_in_any_kind_of_png(tmp_path, picture):
     indoors = reachable_floor(load_world(tmp_path / "plan.png"))
     assert indoors.bounds == pytest.approx((0.6, 6.4, 5.6, 9.4))
     assert load_world(tmp_path / "plan.png", resolution=0.1).bounds == (0, 0, 30, 20)
+
+
+def interlaced_png(pixels, colour_type):
+    """Adam7 with 16 bits to a channel, neither of which Pillow writes."""
+
+    def chunk(kind, body):
+        check = struct.pack(">I", zlib.crc32(kind + body))
+        return struct.pack(">I", len(body)) + kind + body + check
+
+    passes = [(0, 8, 0, 8), (0, 8, 4, 8), (4, 8, 0, 4), (0, 4, 2, 4), (2, 4, 0, 2), (0, 2, 1, 2)]
+    wide = (np.asarray(pixels, np.uint16) * 257).astype(">u2")
+    rows = [row for y, dy, x, dx in [*passes, (1, 2, 0, 1)] for row in wide[y::dy, x::dx]]
+    header = struct.pack(">IIBBBBB", *wide.shape[1::-1], 16, colour_type, 0, 0, 1)
+    data = zlib.compress(b"".join(b"\0" + row.tobytes() for row in rows))
+    return (
+        b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + chunk(b"IDAT", data) + chunk(b"IEND", b"")
+    )
+
+
+def turned_by_exif(path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    plan("white").convert("RGB").rotate(90, expand=True).save(path, exif=exif, quality=95)
+
+
+def keyed_16_bits(path):
+    shades = np.asarray(plan("black").convert("L")).astype(np.uint16) * 257
+    Image.fromarray(shades).save(path, transparency=0)
+
+
+SAVED_AS = {
+    "grey-alpha.png": lambda path: plan((0, 0, 0, 0)).convert("LA").save(path),
+    "two-bits.PNG": lambda path: plan((0, 0, 0, 0)).quantize(4).save(path, bits=2),
+    "keyed.png": lambda path: plan("black").convert("RGB").save(path, transparency=(0, 0, 0)),
+    "keyed-16.png": keyed_16_bits,
+    "adam7-rgba.png": lambda path: path.write_bytes(interlaced_png(plan((0, 0, 0, 0)), 6)),
+    "adam7-la.png": lambda path: path.write_bytes(interlaced_png(plan(0).convert("LA"), 4)),
+    "tinted-205.png": lambda path: plan("white", (255, 180, 180)).save(path),
+    "really-a-bmp.png": lambda path: plan("white").convert("RGB").save(path, "BMP"),
+    "fax.tif": lambda path: plan("white").convert("1", dither=0).save(path, compression="group4"),
+    "print.TIFF": lambda path: plan("white").convert("RGB").convert("CMYK").save(path),
+    "clear.gif": lambda path: plan((0, 0, 0, 0)).save(path),
+    "phone.JPG": turned_by_exif,
+}
+
+
+@pytest.mark.parametrize("name", SAVED_AS)
+def test_a_floor_plan_is_the_same_however_it_was_saved(tmp_path, name):
+    SAVED_AS[name](tmp_path / name)
+    indoors = reachable_floor(load_world(tmp_path / name))
+    assert indoors.bounds == pytest.approx((0.6, 6.4, 5.6, 9.4))
+    assert indoors.area == pytest.approx(15, abs=0.05)
+
+
+@pytest.mark.parametrize("image", ["/home/robot/maps/room.pgm", r"C:\maps\room.pgm"])
+def test_a_ros_map_that_was_copied_from_the_robot_finds_its_image(tmp_path, image):
+    ros_map(tmp_path, [[254]])
+    path = written(tmp_path, "room.yaml", YAML.replace("room.pgm", image))
+    assert load_world(path).bounds == (10, 20, 10.5, 20.5)
 
 
 def test_options_for_another_kind_of_world_are_refused():

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 import shapely
@@ -120,6 +122,73 @@ def test_a_gltf_file_that_is_not_whole_names_its_cause(tmp_path):
     text.write_bytes(text.read_bytes()[:-100])
     with pytest.raises(WorldError, match="cut short"):
         load_world(text)
+
+
+@pytest.mark.parametrize("first", range(6))
+def test_an_l_shaped_face_is_floor_only_within_its_edges(tmp_path, first):
+    corners = [(0, 0), (0, 6), (2, 6), (2, 2), (6, 2), (6, 0)]
+    face = " ".join(str(1 + (first + step) % 6) for step in range(6))
+    text = "".join(f"v {x} 0 {z}\n" for x, z in corners) + f"f {face}"
+    world = load_world(written(tmp_path, text))
+    assert reachable_floor(world).area == pytest.approx(20, abs=0.1)
+    a, b, c = world.mesh.triangles.transpose(1, 0, 2)
+    assert (np.cross(b - a, c - a)[:, 2] >= 0).all()
+
+
+def test_a_house_saved_with_z_up_is_refused_unless_a_node_turns_it(tmp_path):
+    quarter_turn = trimesh.transformations.rotation_matrix(np.pi / 2, (1, 0, 0))
+    house = trimesh.util.concatenate([slab(0), *walls()]).apply_transform(quarter_turn)
+    with pytest.raises(WorldError, match="8 m tall and 3 m deep, as if z were up"):
+        load_world(saved(tmp_path, [house]))
+    scene = trimesh.Scene()
+    scene.add_geometry(house.apply_scale(100), transform=quarter_turn.T @ np.diag([0.01] * 3 + [1]))
+    scene.export(tmp_path / "house.glb")
+    assert reachable_floor(load_world(tmp_path / "house.glb")).area == pytest.approx(59, abs=0.1)
+
+
+def test_gltf_reads_the_same_however_it_was_saved(tmp_path):
+    scene = trimesh.Scene([slab(0), *walls()])
+    files, binary = (
+        scene.export(file_type="gltf", merge_buffers=True),
+        scene.export(file_type="glb"),
+    )
+    (buffer,) = (name for name in files if name.endswith(".bin"))
+    embedded = scene.export(file_type="gltf", embed_buffers=True)["model.gltf"]
+    (tmp_path / "my house.bin").write_bytes(files[buffer])
+    forms = {
+        "HOUSE.GLB": binary,
+        "misnamed.gltf": binary,
+        "notepad.gltf": b"\xef\xbb\xbf" + embedded,
+        "spaced.gltf": files["model.gltf"].replace(buffer.encode(), b"my%20house.bin"),
+    }
+    for name, content in forms.items():
+        (tmp_path / name).write_bytes(content)
+        assert reachable_floor(load_world(tmp_path / name)).area == pytest.approx(59, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda gltf: gltf.update(extensionsUsed=["KHR_draco_mesh_compression"]), "draco"),
+        (lambda gltf: [each.update(normalized=True) for each in gltf["accessors"]], "quantized"),
+        (lambda gltf: gltf["meshes"][0]["primitives"][0].update(mode=6), "fans"),
+    ],
+)
+def test_gltf_that_would_be_misread_is_refused(tmp_path, change, cause):
+    path = saved(tmp_path, walls(), "a.gltf")
+    change(gltf := json.loads(path.read_text()))
+    path.write_text(json.dumps(gltf))
+    with pytest.raises(WorldError, match=cause):
+        load_world(path)
+
+
+def test_copies_of_a_part_count_towards_the_limit(tmp_path):
+    scene = trimesh.Scene({"ball": trimesh.creation.icosphere(5)})
+    for copy in range(2_000_000 // 20_480):
+        scene.graph.update(f"copy-{copy}", geometry="ball")
+    scene.export(tmp_path / "balls.glb")
+    with pytest.raises(WorldError, match="limit of 2 million triangles"):
+        load_world(tmp_path / "balls.glb")
 
 
 @needs_opengl

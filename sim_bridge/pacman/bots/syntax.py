@@ -21,6 +21,7 @@ from evarium.sim_bridge.pacman.bots.tree import (
 from evarium.sim_bridge.pacman.bots.vocabulary import ACTIONS, QUERIES, RELATION_WORDS, RELATIONS
 from evarium.sim_bridge.pacman.names import INFINITE, Action, PacmanError, Query
 
+VERSION = 1  # also of a text that states none
 MOST_NODES = 1_000_000
 MOST_CHARACTERS = 2**26
 
@@ -62,6 +63,7 @@ _EXPECTED = {
     "$END": "the end",
 }
 COMMENT = re.compile(r"(?:#|//)[^\n]*")
+_STATED_VERSION = re.compile(r"^(?:#|//) *bot format ([0-9]{1,9})", re.MULTILINE | re.IGNORECASE)
 _NODE = re.compile(r"[A-Za-z0-9]+|[=!<>]+|&&|\|\|")
 
 Meaning = TypeVar("Meaning")
@@ -89,6 +91,9 @@ def _parse(parser: lark.Lark, text: str, node: re.Pattern[str]) -> Any:
     if len(text) > MOST_CHARACTERS or _has_too_many(node, text):
         raise BotError(f"a program has at most {MOST_NODES:,} nodes, in 64 MiB")
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if (stated := _STATED_VERSION.search(text)) and int(stated[1]) != VERSION:
+        line = text.count("\n", 0, stated.start()) + 1
+        raise BotError(f"this release reads bot format {VERSION}, not {stated[1]}", line)
     try:
         return parser.parse(text)
     except lark.UnexpectedCharacters as error:
