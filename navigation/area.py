@@ -15,6 +15,10 @@ class MapError(ValueError):
     """A map cannot be read, or cannot hold what is asked of it."""
 
 
+class MapFull(MapError):
+    """An area lies too far from the others for the scratch grid to cover them all."""
+
+
 @dataclass(frozen=True, eq=False)
 class Area:
     id: str

@@ -1,14 +1,69 @@
 """Writing a file whole or not at all."""
 
 import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
+class BadDestination(ValueError):
+    """A file cannot be written where it is asked for."""
+
+
+class NotSaved(OSError):
+    """Writing failed, and any older file is as it was."""
+
+
+def check_destination(path: Path | None, option: str, *suffixes: str) -> None:
+    """Refuse now what would fail, or replace a file of another kind, after all the work."""
+    if path is None:
+        return
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise BadDestination(f"{option}: give a file name that ends in {suffixes[0]}")
+    if path.is_dir():
+        raise BadDestination(f"{option}: {path} is a folder")
+    if not path.parent.is_dir():
+        raise BadDestination(f"{option}: there is no folder {path.parent}")
+    if not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise BadDestination(f"{option}: you may not write {path}")
+
+
 def write_whole(path: Path, content: bytes) -> None:
-    """Replace a file in one step, so that an interruption leaves the old one."""
+    with replacing(path) as draft:
+        draft.write_bytes(content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a draft to write, which takes the file's place in one step once it is on the disk."""
+    try:
+        if path.exists() and not path.is_file():  # a pipe or a device must stay what it is
+            yield path
+        else:
+            yield from _draft_of(path.resolve())
+    except NotSaved:
+        raise
+    except OSError as error:
+        raise NotSaved(f"{path} was not saved: {error.strerror or error}") from None
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that killed processes left. Only for a file that nobody else is writing."""
+    for draft in path.parent.glob(f".{path.name}.*"):
+        with suppress(OSError):
+            draft.unlink()
+
+
+def _draft_of(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        draft.write_bytes(content)
+        draft.touch()
+        if path.exists():
+            shutil.copymode(path, draft)
+        yield draft
+        with draft.open("ab") as file:
+            os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from evarium.navigation import painting
-from evarium.navigation.area import Area, MapError
+from evarium.navigation.area import Area, MapFull
 from evarium.navigation.cells import BODY, FLOOR, ROOMY, SAFE, TRODDEN, Clearances, Marks
 from evarium.navigation.motion import Floats, Point
 
@@ -143,7 +143,7 @@ class Grid:
             return
         if math.prod((size + below + above).tolist()) > MAX_CELLS:
             side = math.sqrt(MAX_CELLS) * self.cell
-            raise MapError(f"a map for this body spans at most {side:.0f} by {side:.0f} m")
+            raise MapFull(f"a map for this body spans at most {side:.0f} by {side:.0f} m")
         # Room to spare, so that a growing map is copied only a few times.
         below, above = below + (below > 0) * (size // 4), above + (above > 0) * (size // 4)
         padding = (below[1], above[1]), (below[0], above[0])

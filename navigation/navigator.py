@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 import shapely
 
-from evarium.navigation.area import Area
+from evarium.navigation.area import Area, MapFull
 from evarium.navigation.atlas import Atlas, Trail
 from evarium.navigation.cells import BODY, FLOOR
 from evarium.navigation.changes import find_change
@@ -35,6 +35,7 @@ class Outcome(Enum):
     ARRIVED = "arrived"
     UNREACHABLE = "unreachable"
     BLOCKED = "blocked"
+    MAP_FULL = "map_full"
 
 
 class Walk(Enum):
@@ -118,8 +119,11 @@ class Navigator:
         try:
             return next(self._errand)
         except StopIteration as end:
-            self._errand, self.outcome, self.claim = None, end.value, None
-            return STAND
+            self.outcome = end.value
+        except MapFull:
+            self.outcome = Outcome.MAP_FULL
+        self._errand, self.claim = None, None
+        return STAND
 
     def avoided(self) -> list[Point]:
         """The spots to plan round: recent obstacles, and avatars that stand still."""

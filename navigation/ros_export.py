@@ -1,16 +1,14 @@
 """A map as ROS map_server's pair of files: a YAML description and a PGM image."""
 
-import io
 from pathlib import Path
 
 import numpy as np
 import yaml
-from PIL import Image
 
 from evarium.navigation import painting
 from evarium.navigation.atlas import Atlas
 from evarium.navigation.cells import ROOMY, WALL
-from evarium.navigation.files import write_whole
+from evarium.navigation.files import replacing, write_whole
 
 _OCCUPIED, _UNKNOWN, _FREE = 0, 205, 254
 _PIXELS_PER_RADIUS = 4
@@ -29,8 +27,7 @@ def export_ros_map(atlas: Atlas, path: Path) -> None:
         painting.paint_floor(floor, (area.outline - origin) / resolution - 0.5)
         painting.paint_borders(clearances, (area.segments - np.tile(origin, 2)) / resolution - 0.5)
     greys = np.where(clearances <= WALL, _OCCUPIED, np.where(floor, _FREE, _UNKNOWN))
-    image = io.BytesIO()
-    Image.fromarray(greys[::-1].astype(np.uint8)).save(image, "PPM")
+    image = f"P5\n{columns} {rows}\n255\n".encode() + greys[::-1].astype(np.uint8).tobytes()
     description = {
         "image": path.with_suffix(".pgm").name,
         "mode": "trinary",
@@ -40,7 +37,7 @@ def export_ros_map(atlas: Atlas, path: Path) -> None:
         "occupied_thresh": 0.65,
         "free_thresh": 0.196,
     }
-    write_whole(path.with_suffix(".pgm"), image.getvalue())
-    write_whole(
-        path, yaml.safe_dump(description, sort_keys=False, default_flow_style=None).encode()
-    )
+    # Both are written before either is replaced: an image is wrong under another's origin.
+    with replacing(path) as draft:
+        draft.write_text(yaml.safe_dump(description, sort_keys=False, default_flow_style=None))
+        write_whole(path.with_suffix(".pgm"), image)

@@ -28,6 +28,7 @@ _ENDINGS = {
     None: "I was called away before I got to {}.",
     Outcome.UNREACHABLE: "I cannot get to {}: no way there is wide enough for me.",
     Outcome.BLOCKED: "I cannot get to {}: somebody is standing in the way.",
+    Outcome.MAP_FULL: "I cannot get to {}: my map is as large as it can be.",
 }
 
 

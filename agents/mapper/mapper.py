@@ -35,6 +35,7 @@ _REST_SECONDS_AFTER_A_TRIP = 15.0
 # Linking and saving cost more as the map grows; they get at most about this share of the time.
 _PUBLISHING_SHARE = 0.2
 _LONGEST_PAUSE = 5.0
+_SECONDS_BETWEEN_FAILED_SAVES = 5.0
 
 log = structlog.get_logger()
 
@@ -67,6 +68,7 @@ class Mapper:
         agent.on(messages.GetCentres)(self._centres)
         agent.task(self._drive)
         agent.task(self._publish)
+        agent.task(self._retry_saving)
 
     async def status(self) -> messages.Status:
         latest, navigator = self._editions.latest, self._post and self._post.routine.navigator
@@ -194,6 +196,13 @@ class Mapper:
         finally:
             if self._post:
                 self._worker.submit(self._post.memory.keep, self._post.routine.navigator.atlas)
+
+    async def _retry_saving(self) -> None:
+        """A finished map changes no more, and must still be saved once the disk has room."""
+        while True:
+            await asyncio.sleep(_SECONDS_BETWEEN_FAILED_SAVES)
+            if (post := self._post) and post.memory.is_behind:
+                await self._work(post.memory.keep, post.routine.navigator.atlas)
 
     async def _timed(self, job: Callable[..., Result], *arguments: Any) -> tuple[Result, float]:
         def timed() -> tuple[Result, float]:

@@ -8,7 +8,8 @@ import typer
 from rich.console import Console
 from rich.text import Text
 
-from evarium.cli.output import JsonOption, print_json, print_text
+from evarium.cli.output import JsonOption, fail, print_json, print_text
+from evarium.navigation.files import BadDestination, check_destination
 from evarium.protocols.text import one_line
 
 if TYPE_CHECKING:
@@ -56,9 +57,9 @@ def command(
         raise typer.BadParameter("it is for one mapper, and not with --scen", param_hint="--to")
     if radius is not None and not 0.05 <= radius <= 5:
         raise typer.BadParameter("a body's radius is from 0.05 to 5 m", param_hint="--radius")
-    _check_outputs(
-        Path(world).expanduser(), {"--out": out, "--ros": ros, "--png": png, "--gif": gif}
-    )
+    inputs = {"the world": Path(world), "the scenarios": scen, "the detector": Path(detector)}
+    inputs["the saved map"] = None if known and out and known.resolve() == out.resolve() else known
+    _check_outputs(inputs, {"--out": out, "--ros": ros, "--png": png, "--gif": gif})
     atlas = load_map(known) if known else None
     if atlas and radius not in (None, atlas.radius):
         raise typer.BadParameter(
@@ -101,6 +102,8 @@ def command(
         print_json(report)
     else:
         print_text(_describe(report))
+    if mission.not_saved:
+        fail("; ".join(mission.not_saved), status=1)
     raise typer.Exit(_EXIT_STATUS.get(report.stopped, 1))
 
 
@@ -116,25 +119,17 @@ def _point(text: str | None, option: str) -> tuple[float, float] | None:
     raise typer.BadParameter(f"a point is X,Y, such as 2.5,10, not {text!r}", param_hint=option)
 
 
-def _check_outputs(world: Path, outputs: dict[str, Path | None]) -> None:
+def _check_outputs(inputs: dict[str, Path | None], outputs: dict[str, Path | None]) -> None:
     """Refuse now what would fail, or destroy something, after all the work."""
-    taken = {world.resolve(): "the world"}
+    taken = {path.expanduser().resolve(): what for what, path in inputs.items() if path}
     for option, path in outputs.items():
         if path is None:
             continue
-        problem = None
+        check_destination(path, option, *((".yaml", ".yml") if option == "--ros" else ()))
         if path.resolve() in taken:
-            problem = f"{path} is already {taken[path.resolve()]}"
-        elif path.is_dir():
-            problem = f"{path} is a folder"
-        elif not path.parent.is_dir():
-            problem = f"there is no folder {path.parent}"
-        elif option == "--ros" and path.suffix.lower() not in (".yaml", ".yml"):
-            problem = "give a name that ends in .yaml"
-        elif option == "--ros" and path.with_suffix(".pgm").exists() and not path.exists():
-            problem = f"its image would replace {path.with_suffix('.pgm')}"
-        if problem:
-            raise typer.BadParameter(problem, param_hint=option)
+            raise BadDestination(f"{option}: {path} is already {taken[path.resolve()]}")
+        if option == "--ros" and path.with_suffix(".pgm").exists() and not path.exists():
+            raise BadDestination(f"{option}: its image would replace {path.with_suffix('.pgm')}")
         taken[path.resolve()] = f"the file of {option}"
 
 

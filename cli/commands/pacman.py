@@ -4,6 +4,7 @@ from typing import Annotated, Any
 import typer
 
 from evarium.cli.output import JsonOption, SeedOption, note, print_json, print_table, print_text
+from evarium.navigation.files import check_destination
 
 
 def command(
@@ -41,8 +42,7 @@ def command(
 
     player, team, texts = find_bot(bot), Team.named(ghosts), maze_texts(mazes)
     read_layouts(texts)  # a wrong maze is named before the wait for numba
-    if gif:
-        _check_gif(gif)
+    check_destination(gif, "--gif", ".gif")
 
     with Console(stderr=True).status("loading; a first run also compiles") as progress:
         from evarium.lab.pacman.painting import film
@@ -58,25 +58,16 @@ def command(
 
         with cancel_on_signals() as cancel:
             report = score(arena, player, games, seed, keep_going)
-        if gif and not cancel.is_set():
-            progress.update(f"filming the first game, for up to {gif_ticks:,} ticks")
-            film(Game(arena, game_seeds(seed, 1)[0], player), gif, gif_ticks)
+    try:
+        if cancel.is_set():
+            note(f"stopped after {report['games']:,} of {games:,} games")
+            raise typer.Exit(130)
+        if gif:
+            with Console(stderr=True).status(f"filming the first {gif_ticks:,} ticks"):
+                film(Game(arena, game_seeds(seed, 1)[0], player), gif, gif_ticks)
             report["gif"] = str(gif)
-    if cancel.is_set():
-        note(f"stopped after {report['games']:,} of {games:,} games")
-    if as_json:
-        print_json(report)
-    else:
-        _print_report(report)
-    raise typer.Exit(130 if cancel.is_set() else 0)
-
-
-def _check_gif(path: Path) -> None:
-    """Refuse now what would fail, or overwrite a bot, after all the games."""
-    if path.suffix.lower() != ".gif" or path.is_dir():
-        raise typer.BadParameter("give a file name that ends in .gif", param_hint="--gif")
-    if not path.parent.is_dir():
-        raise typer.BadParameter(f"there is no folder {path.parent}", param_hint="--gif")
+    finally:  # the scores outlive a full disk or Ctrl-C
+        (print_json if as_json else _print_report)(report)
 
 
 def _print_report(report: dict[str, Any]) -> None:

@@ -5,6 +5,7 @@ import typer
 
 from evarium.cli.bus import BrokerOption
 from evarium.cli.output import JsonOption, SeedOption, fail, note, print_json, print_text
+from evarium.navigation.files import check_destination, replacing
 from evarium.protocols.text import one_line
 
 if TYPE_CHECKING:
@@ -57,8 +58,8 @@ def command(
     from evarium.evolution.problems.soccer.team_text import read_team, team_name
     from evarium.lab.soccer.series import Series
 
-    _check_output(log, ".rcg", "--log")
-    _check_output(gif, ".gif", "--gif")
+    check_destination(log, "--log", ".rcg")
+    check_destination(gif, "--gif", ".gif")
     if live or server is not None or pace is not None or shirts or broker:
         from evarium.cli.live_soccer import order_match
         from evarium.lab.live_soccer.series import LiveSeries
@@ -78,16 +79,14 @@ def command(
 
         with cancel_on_signals() as cancel:
             tally = series.play(matches, keep_going)
-        if (log or gif) and not cancel.is_set():
-            progress.update("recording the first match")
-            series.record(log, gif, gif_cycles)
+    # The result comes first, so that it outlives a full disk or Ctrl-C.
+    (print_json if as_json else _print_tally)(tally)
     if cancel.is_set():
         note(f"stopped after {tally.matches:,} of {matches:,} matches")
-    if as_json:
-        print_json(tally)
-    else:
-        _print_tally(tally)
-    raise typer.Exit(130 if cancel.is_set() else 0)
+        raise typer.Exit(130)
+    if log or gif:
+        with Console(stderr=True).status("recording the first match"):
+            series.record(log, gif, gif_cycles)
 
 
 def _play_live(
@@ -102,32 +101,23 @@ def _play_live(
     from evarium.lab.live_soccer.recording import save_gif, save_log
 
     is_finished, tally = play(series, broker), series.tally
-    if log and series.frames:
-        save_log(log, series.frames)
-    if gif and series.frames:
-        save_gif(gif, series.frames, gif_cycles)
-    if (log or gif) and tally.matches and not series.frames:
-        note("nothing was recorded, since the server lets no monitor watch")
     note_mishaps(tally)
     if as_json and (tally.matches or not is_finished):
         print_json(tally)
     elif tally.matches:
         _print_tally(tally)
+    if log and series.frames:
+        with replacing(log) as draft:
+            save_log(draft, series.frames)
+    if gif and series.frames:
+        save_gif(gif, series.frames, gif_cycles)
+    if (log or gif) and tally.matches and not series.frames:
+        note("nothing was recorded, since the server lets no monitor watch")
     if not is_finished:
         note(f"stopped after {tally.matches:,} whole matches")
     elif tally.error:
         fail(tally.error, status=1)
     raise typer.Exit(0 if is_finished else 130)
-
-
-def _check_output(path: Path | None, suffix: str, option: str) -> None:
-    """Refuse now what would fail, or overwrite a team, after all the matches."""
-    if path is None:
-        return
-    if path.suffix.lower() != suffix or path.is_dir():
-        raise typer.BadParameter(f"give a file name that ends in {suffix}", param_hint=option)
-    if not path.parent.is_dir():
-        raise typer.BadParameter(f"there is no folder {path.parent}", param_hint=option)
 
 
 def _print_tally(tally: "Tally") -> None:

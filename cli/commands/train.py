@@ -6,6 +6,7 @@ import typer
 from rich.console import Console
 
 from evarium.cli.output import JsonOption, SeedOption, print_json, print_text
+from evarium.navigation.files import check_destination, write_whole
 
 # The benchmarks' generated worlds have lower seeds, so no network has seen them.
 _FIRST_WORLD = 1000
@@ -21,10 +22,8 @@ def command(
     """Train the mapper's discontinuity network on generated worlds."""
     from evarium.lab.explore.examples import collect_examples
     from evarium.lab.explore.training import Trainer, error_rate
-    from evarium.navigation.files import write_whole
 
-    if out.is_dir() or not out.parent.is_dir():
-        raise typer.BadParameter(f"{out} is not a file in a folder that exists")
+    check_destination(out, "FILE.json")
     unseen = _FIRST_WORLD + worlds
     with Console(stderr=True).status("surveying generated worlds") as progress:
         examples = collect_examples(range(_FIRST_WORLD, unseen))

@@ -13,6 +13,7 @@ from evarium.lab.explore.film import Film, Moment
 from evarium.lab.explore.scenarios import attempt, mean_or_none, route_ratios
 from evarium.lab.explore.scoring import Patch, score_map
 from evarium.navigation.errands import explore, seek
+from evarium.navigation.files import NotSaved
 from evarium.navigation.geojson import save_map
 from evarium.navigation.motion import Point
 from evarium.navigation.navigator import Outcome
@@ -24,6 +25,7 @@ REASONS = {
     "arrived": "it reached the goal",
     "unreachable": "no way to the goal is wide enough for the body",
     "blocked": "something that would not move stood in the only way on",
+    "map_full": "the map reached its limit of 64 million cells",
     "step_limit": "it ran out of steps",
     "interrupted": "it was interrupted",
 }
@@ -78,6 +80,8 @@ class Mission:
         self._tell = tell
         self._film = Film()
         self._is_interrupted = False
+        self.not_saved: list[str] = []
+        """Why each file that failed did. The others are written all the same."""
 
     def interrupt(self) -> None:
         """Stop after this step. The report and the files then hold what there is."""
@@ -94,8 +98,9 @@ class Mission:
                 self._film.add(self._moment())
             if expedition.steps % 100 == 0:
                 self._tell(self._caption())
-        report = self._report(time.process_time() - began)
-        self._write_files()
+        cpu_seconds = time.process_time() - began
+        self._write_files()  # first, since a large world is slow to score
+        report = self._report(cpu_seconds)
         if scenarios:
             self._try(scenarios, report)
         return report
@@ -152,18 +157,24 @@ class Mission:
     def _write_files(self) -> None:
         files, atlas = self._files, self._expedition.atlas
         if files.geojson:
-            save_map(atlas, files.geojson)
+            self._save(save_map, atlas, files.geojson)
         if files.ros:
-            export_ros_map(atlas, files.ros)
+            self._save(export_ros_map, atlas, files.ros)
         if files.png or files.gif:
             from evarium.lab.explore.drawing import Easel  # matplotlib is slow to load
 
             self._tell("drawing")
             easel = Easel(self._expedition.world, atlas, self._goal)
             if files.png:
-                easel.save_picture(files.png, self._moment()._replace(bodies=[]))
+                self._save(easel.save_picture, files.png, self._moment()._replace(bodies=[]))
             if files.gif:
-                easel.save_film(files.gif, [*self._film.moments, self._moment()])
+                self._save(easel.save_film, files.gif, [*self._film.moments, self._moment()])
+
+    def _save(self, write: Callable[..., None], *arguments: object) -> None:
+        try:
+            write(*arguments)
+        except NotSaved as error:
+            self.not_saved.append(str(error))
 
     def _moment(self) -> Moment:
         bodies = [(x, y) for x, y, _ in self._expedition.crowd.poses.tolist()]

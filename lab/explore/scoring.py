@@ -6,10 +6,10 @@ import msgspec
 import numpy as np
 import shapely
 
+from evarium.lab.explore.tiled_floor import Shapes, floor_tiles, join_across_tiles
 from evarium.navigation.atlas import Atlas
 from evarium.navigation.motion import Point
-from evarium.sim_bridge.world import World, reachable_floor
-from evarium.sim_bridge.world.floor import wall_lines
+from evarium.sim_bridge.world import World
 
 _ERASED_DEPTH = 0.05
 _SMALLEST_MISSED_PATCH = 0.25
@@ -31,17 +31,16 @@ class Score(NamedTuple):
 
 def score_map(atlas: Atlas, world: World, start: tuple[float, ...]) -> Score:
     mapped = shapely.union_all([atlas.floor_of(area) for area in atlas.areas.values()])
-    floor = reachable_floor(world, atlas.radius, start)
-    missed = floor.difference(mapped)
-    walls = shapely.get_parts(wall_lines(world))
-    core = mapped.buffer(-_ERASED_DEPTH, quad_segs=2)
-    shapely.prepare(core)
-    erased = shapely.length(core.intersection(walls[shapely.intersects(core, walls)])).sum()
-    return Score(
-        1 - missed.area / floor.area,
-        float(erased / shapely.length(walls).sum()),
-        _patches(missed),
-    )
+    floor_area = missed_area = 0.0
+    patches = []
+    for box, floor in floor_tiles(world, atlas.radius, start):
+        missed = floor.difference(mapped)
+        floor_area += floor.intersection(box).area
+        missed_area += missed.intersection(box).area
+        # Hairlines along the walls would join the patches into one.
+        parts = shapely.get_parts(missed.buffer(-0.01, quad_segs=1).intersection(box))
+        patches.append(parts[shapely.area(parts) > 0])
+    return Score(1 - missed_area / floor_area, _erased(mapped, world), _largest_first(patches))
 
 
 def is_map_of(atlas: Atlas, world: World) -> bool:
@@ -53,10 +52,21 @@ def is_map_of(atlas: Atlas, world: World) -> bool:
     return bool(shapely.dwithin(walls, points, atlas.radius / 2).sum() >= 0.8 * len(points))
 
 
-def _patches(missed: shapely.Geometry) -> list[Patch]:
-    # Hairlines along the walls would join the patches into one.
-    parts = shapely.get_parts(missed.buffer(-0.01, quad_segs=1))
-    parts = parts[shapely.area(parts) > _SMALLEST_MISSED_PATCH]
-    spots = shapely.get_coordinates(shapely.point_on_surface(parts)).round(2).tolist()
+def _erased(mapped: shapely.Geometry, world: World) -> float:
+    walls = shapely.linestrings(world.walls.reshape(-1, 2, 2))
+    core = mapped.buffer(-_ERASED_DEPTH, quad_segs=2)
+    shapely.prepare(core)
+    erased = shapely.length(core.intersection(walls[shapely.intersects(core, walls)])).sum()
+    return float(erased / shapely.length(walls).sum())
+
+
+def _largest_first(tiles: list[Shapes]) -> list[Patch]:
+    parts, patch_of = join_across_tiles(tiles)
     areas = shapely.area(parts)
-    return [Patch(tuple(spots[i]), round(float(areas[i]), 2)) for i in np.argsort(-areas)]
+    largest_part = {patch_of[part]: parts[part] for part in np.argsort(areas)}
+    totals = np.bincount(patch_of, areas)
+    patches = []
+    for patch in np.argsort(-totals)[: np.count_nonzero(totals > _SMALLEST_MISSED_PATCH)]:
+        x, y = np.round(largest_part[patch].point_on_surface().coords[0], 2).tolist()
+        patches.append(Patch((x, y), round(float(totals[patch]), 2)))
+    return patches

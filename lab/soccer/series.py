@@ -12,6 +12,7 @@ from evarium.evolution import seeds
 from evarium.evolution.problems.soccer.team_text import parse_team
 from evarium.lab.soccer.film import STEPS_APART, save_film
 from evarium.lab.soccer.game_log import GameLog
+from evarium.navigation.files import replacing
 from evarium.sim_bridge.soccer.game import Game
 from evarium.sim_bridge.soccer.match import Frame
 from evarium.sim_bridge.soccer.pitch import FULL_MATCH, TEAM_SIZE
@@ -74,12 +75,15 @@ class Series:
         game = next(self.games(1))
         frames: list[Frame] = []
         with ExitStack() as files:
-            writer = log and GameLog(files.enter_context(log.open("w", newline="\n")), *self.names)
+            writer = None
+            if log:
+                draft = files.enter_context(replacing(log))
+                writer = GameLog(files.enter_context(draft.open("w", newline="\n")), *self.names)
             while not game.over and (writer or game.state.time <= gif_cycles):
                 game.step()
                 if writer:
                     writer.add(game.state)
-                if game.state.step % STEPS_APART == 0 and game.state.time <= gif_cycles:
+                if gif and game.state.step % STEPS_APART == 0 and game.state.time <= gif_cycles:
                     frames.append(game.frame())
         if gif:
             save_film(gif, frames, *self.names)

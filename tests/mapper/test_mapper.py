@@ -1,23 +1,30 @@
 import asyncio
 import math
+import shutil
 import threading
 
 import numpy as np
 import pytest
 import shapely
+from structlog.testing import capture_logs
 
 from evarium.agents import Refused
+from evarium.agents.mapper.memory import Memory
 from evarium.agents.mapper.messages import from_message
 from evarium.agents.testing import eventually
 from evarium.lab.explore.scoring import score_map
 from evarium.navigation.atlas import Atlas
 from evarium.navigation.follower import Follower, Progress
+from evarium.navigation.geojson import load_map
 from evarium.navigation.motion import Sight
 from evarium.protocols import core, depth
 from evarium.protocols.map import FindRoute, GetCentres, GetMap, GetStatus, Grown
 from evarium.sim_bridge.world import load_world, start_pose
 from evarium.sim_bridge.world.floor import wall_lines
 from support.needs import needs_opengl
+from support.reference import REPOSITORY
+
+STORED = REPOSITORY / "tests/navigation/stored"
 
 
 async def start_all(society, world, backend="raycast"):
@@ -161,6 +168,45 @@ async def test_it_finishes_through_restarts_of_everything(society, flat):
     after = await client.request("mapper", GetMap())
     assert [area.centre for area in after.areas[:2]] == [area.centre for area in before.areas[:2]]
     assert (await score(client, flat)).coverage >= 0.99
+
+
+async def test_it_finds_the_map_that_release_0_1_0_saved(society):
+    shutil.copytree(STORED / "maps", society.home / "maps")
+    (saved,) = (load_map(path) for path in (STORED / "maps").iterdir())
+    await start_all(society, STORED / "flat.world")
+    client = await society.client()
+    status = await status_when(client, lambda status: status.areas)
+    assert (status.areas, status.links, status.square_metres) == (4, 3, 43)
+    areas = (await client.request("mapper", GetMap())).areas
+    assert [area.centre for area in areas] == [area.centre for area in saved.areas.values()]
+
+
+async def test_it_goes_on_while_it_cannot_save_and_saves_once_it_can(
+    society, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("evarium.agents.mapper.mapper._SECONDS_BETWEEN_FAILED_SAVES", 0.05)
+    (tmp_path / "box.world").write_text("evarium world 1\nroom 0,0 3,0 3,2 0,2")
+    (in_the_way := society.home / "maps").touch()
+    await start_all(society, tmp_path / "box.world")
+    client = await society.client()
+    await finished(client)
+    await client.request("mapper", FindRoute((1, 1)))  # waits its turn behind the save
+    in_the_way.unlink()
+    (path,) = await eventually(lambda: list(society.home.glob("maps/mapper-*.geojson")))
+    assert load_map(path).square_metres == pytest.approx(6)
+
+
+def test_a_damaged_map_is_set_aside_each_time_with_one_warning(tmp_path):
+    memory = Memory(tmp_path, "mapper", "a world", 0.2)
+    memory.keep(load_map(STORED / "flat.geojson"))
+    (path,) = tmp_path.iterdir()
+    damaged = [path.read_bytes()[:500], b""]
+    for content in damaged:
+        path.write_bytes(content)
+        with capture_logs() as lines:
+            assert not memory.recall().areas
+        assert len(lines) == 1 and "is damaged" in lines[0]["cause"]
+    assert [each.read_bytes() for each in sorted(tmp_path.iterdir())] == damaged
 
 
 async def test_another_world_gets_a_map_of_its_own(society, flat, tmp_path):

@@ -1,35 +1,11 @@
 import json
 import signal
-import sys
 
 import pytest
 from PIL import Image
 
-from evarium.cli.main import main
 from evarium.lab.explore.expedition import Expedition
 from evarium.navigation.geojson import load_map
-
-GRID = "type octile\nheight 4\nwidth 7\nmap\n...@.@.\n...@.@.\n.@...@.\n.....@.\n"
-SCENARIOS = "version 1\n0\tg.map\t7\t4\t0\t0\t4\t0\t6.828427\n0\tg.map\t7\t4\t2\t2\t2\t2\t0\n"
-
-
-@pytest.fixture
-def evarium(tmp_path, monkeypatch, capsys):
-    """Runs the command in this process, to spare each test numba's start."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("evarium.cli.main.configure_logging", lambda: None)
-    (tmp_path / "g.map").write_text(GRID)
-    (tmp_path / "g.scen").write_text(SCENARIOS)
-    on_interrupt = signal.getsignal(signal.SIGINT)
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["evarium", *line.split()])
-        with pytest.raises(SystemExit) as end:
-            main()
-        return end.value.code or 0, *capsys.readouterr()
-
-    yield run
-    signal.signal(signal.SIGINT, on_interrupt)
 
 
 def test_it_maps_scores_scenarios_and_writes_every_file(evarium, tmp_path):
@@ -46,7 +22,7 @@ def test_it_maps_scores_scenarios_and_writes_every_file(evarium, tmp_path):
 
 
 def test_a_step_limit_is_named_and_filmed(evarium, tmp_path):
-    status, out, _ = evarium("explore g.map --max-steps 60 --gif m.gif")
+    status, out, _ = evarium("explore g.map --max-steps 24 --gif m.gif")
     assert status == 1 and "ran out of steps" in out
     assert Image.open(tmp_path / "m.gif").n_frames > 5
 
@@ -85,6 +61,8 @@ def test_ctrl_c_keeps_the_map_so_far(evarium, monkeypatch):
         ("--radius 0", "radius"),
         ("--radius 3", "does not fit"),
         ("--png g.map", "already the world"),
+        ("--scen g.scen --out g.scen", "already the scenarios"),
+        ("--ros m.pgm", "ends in .yaml"),
         ("--out nowhere/m.geojson", "no folder"),
         ("--map g.scen", "not GeoJSON"),
         ("--detector oracle", "rule, network"),
@@ -94,6 +72,15 @@ def test_bad_input_gets_one_line(evarium, options, cause):
     status, out, errors = evarium(f"explore g.map {options}")
     assert (status, out, errors.count("\n")) == (2, "", 1)
     assert cause in errors
+
+
+def test_a_map_that_reaches_its_limit_is_kept(evarium, tmp_path, monkeypatch):
+    (tmp_path / "hall.world").write_text("evarium world 1\nroom 0,0 60,0 60,2 0,2\nstart 1,1")
+    monkeypatch.setattr("evarium.navigation.grid.MAX_CELLS", 20_000)
+    status, out, _ = evarium("explore hall.world --out m.geojson --json")
+    report = json.loads(out)
+    assert (status, report["stopped"]) == (1, "map_full") and 0.2 < report["coverage"] < 0.6
+    assert len(load_map(tmp_path / "m.geojson").areas) == report["areas"]
 
 
 def test_a_trained_network_can_be_used(evarium):

@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+import shapely
+
+from evarium.lab.explore import tiled_floor
+from evarium.lab.explore.expedition import Expedition
+from evarium.lab.explore.scoring import score_map
+from evarium.navigation.errands import explore
+from evarium.sim_bridge.world import reachable_floor
+from evarium.sim_bridge.world.cells import world_from_cells
+
+
+@pytest.mark.parametrize(
+    ("seed", "radius"), [(0, 0.2), (1, 0.55)], ids=["open", "narrow gaps shut"]
+)
+def test_tiles_score_as_the_whole_floor_does(monkeypatch, seed, radius):
+    cells = np.random.default_rng(seed).random((16, 16)) < 0.85
+    world = world_from_cells("posts", cells, origin=(0, 0, seed))
+    expedition = Expedition(world, radius=radius)
+    expedition.navigators[0].begin(explore(expedition.navigators[0]))
+    expedition.run(70)
+    atlas, floor = expedition.atlas, reachable_floor(world, radius, expedition.start)
+    missed = floor.difference(shapely.union_all([*map(atlas.floor_of, atlas.areas.values())]))
+    areas = shapely.area(shapely.get_parts(missed.buffer(-0.01, quad_segs=1)))
+    monkeypatch.setattr(tiled_floor, "WALLS_PER_TILE", 8)
+    score = score_map(atlas, world, expedition.start)
+    assert score.coverage == pytest.approx(1 - missed.area / floor.area, abs=1e-4)
+    assert [patch.square_metres for patch in score.missed] == pytest.approx(
+        sorted(areas[areas > 0.25], reverse=True), abs=0.05
+    )
+    assert score.missed and all(shapely.intersects_xy(missed, *each.at) for each in score.missed)
