@@ -82,7 +82,7 @@ def load_map(path: Path) -> Atlas:
         return _decode(path.read_bytes())
     except (MapError, msgspec.ValidationError) as error:
         raise MapError(f"{path} is not a map that this release can read: {error}") from None
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise MapError(f"{path} is damaged, or is not GeoJSON in UTF-8: {error}") from None
 
 

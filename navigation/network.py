@@ -70,7 +70,7 @@ def inputs(windows: Floats) -> Floats:
 def load_network(path: Path = SHIPPED) -> Network:
     try:
         stored = msgspec.json.decode(path.read_text("utf-8-sig"), type=_Stored)
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
         raise MapError(f"{path} is not a discontinuity network: {error}") from None
     if stored.version != VERSION:
         raise MapError(f"{path} has version {stored.version}; this release reads {VERSION}")

@@ -35,8 +35,9 @@ def read_mesh(path: Path, floor: float | None = None) -> World:
     usual = _main_floor(triangles)
     # With no floor at all, the most level ground is the top of the walls.
     for height in (usual, triangles[..., 2].min()) if floor is None else (floor,):
-        if world := _storey(path.stem, triangles - (0, 0, height)):
-            return world
+        with np.errstate(invalid="ignore"):  # GEOS meets NaNs of its own in slivers
+            if world := _storey(path.stem, triangles - (0, 0, height)):
+                return world
     if floor is None:
         raise WorldError("it has no floor to walk on; is it in metres, with y up?")
     raise WorldError(

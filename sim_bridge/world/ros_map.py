@@ -59,7 +59,7 @@ def _describe(text: str) -> _Description:
         mark = getattr(error, "problem_mark", None)
         where = f" at line {mark.line + 1}" if mark else ""
         raise WorldError(f"this is not YAML{where}: {getattr(error, 'problem', error)}") from None
-    except ValueError as error:
+    except (ValueError, LookupError, AttributeError) as error:  # as for '!!bool maybe'
         raise WorldError(f"this is not a ROS map's description: {error}") from None
     description.mode = description.mode.lower()
     if description.mode not in _MODES:

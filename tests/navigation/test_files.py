@@ -73,6 +73,7 @@ def test_exploring_carries_on_from_a_saved_map(atlas, tmp_path):
         (lambda text: text.replace('"version":1', '"version":2'), "version is 2"),
         (lambda text: text.replace('"evarium"', '"other"'), "missing required field `evarium`"),
         (lambda text: text.replace('"centre":[', '"centre":["x",', 1), "centre"),
+        (lambda text: text.replace('"centre":', '"centre":' + "[" * 9000, 1), "damaged"),
     ],
 )
 def test_a_spoilt_map_is_refused_with_the_cause(atlas, tmp_path, spoil, cause):
@@ -99,7 +100,13 @@ def test_training_learns_what_holds_in_other_worlds(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
-    [('"version":1', '"version":9', "version 9"), ("[[[", "[[[0,", "layers"), ("]]]", "", "not a")],
+    [
+        ('"version":1', '"version":9', "version 9"),
+        ("[[[", "[[[0,", "layers"),
+        ("]]]", "", "not a"),
+        ("{", '{"a":' + "[" * 9000, "not a"),
+    ],
+    ids=["version", "layers", "cut", "deep"],
 )
 def test_a_spoilt_network_is_refused(tmp_path, old, new, cause):
     (tmp_path / "network.json").write_text(SHIPPED.read_text().replace(old, new))

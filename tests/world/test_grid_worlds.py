@@ -153,6 +153,7 @@ def test_what_is_not_opaque_in_a_ros_map_is_solid(tmp_path):
         (("0.5", "0,5"), "resolution"),
         (("0.5", ".nan"), "resolution"),
         (("0.5", "0.01"), "no floor is wide enough"),
+        (("negate: 0", "negate: !!bool maybe"), "not a ROS map"),
         (("0]", "0"), "not YAML at line 4"),
         (("negate", "mode: binary\nnegate"), "trinary, scale, raw"),
     ],
