@@ -8,6 +8,17 @@ class BadInput(ValueError):
     """A setting, a file or a run folder that cannot be used."""
 
 
+class Damaged(BadInput):
+    """A stored file that is not as it was written."""
+
+    def __init__(self, path: object, cause: str) -> None:
+        super().__init__(path, cause)
+
+    def __str__(self) -> str:
+        path, cause = self.args
+        return f"{path} is damaged ({cause[:200]}); restore it, or delete its folder and run again"
+
+
 class ProgramError(BadInput):
     """Program text that does not parse. Lines and columns count from 1."""
 

@@ -17,12 +17,13 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from evarium.evolution import checkpoint
 from evarium.evolution.dispatch import Dispatcher
 from evarium.evolution.engine import Engine, State
-from evarium.evolution.errors import Cancelled
+from evarium.evolution.errors import Cancelled, Damaged
 from evarium.evolution.executors import (
     Cancel,
     Executor,
@@ -33,7 +34,7 @@ from evarium.evolution.executors import (
 from evarium.evolution.experiment import Experiment
 from evarium.evolution.problem import Context
 from evarium.evolution.records import Generation, Result
-from evarium.evolution.store import Store
+from evarium.evolution.store import DATABASE, Store, locked
 from evarium.evolution.summary import Summariser
 
 OnGeneration = Callable[[Generation], object]
@@ -41,6 +42,7 @@ OnGeneration = Callable[[Generation], object]
 # Quicker generations share a checkpoint: breeding them again costs less than saving each.
 SAVE_CPU_SECONDS = 0.5
 SAVE_SECONDS = 3.0
+WORK_PER_SAVE = 10  # in times the cost of the last save, which grows with the population
 
 
 def evolve(
@@ -57,7 +59,7 @@ def evolve(
     if out is None:
         return run.complete(None, workers, executor)
     store = Store.create(out, experiment.name, experiment.settings())
-    with store.locked():
+    with locked(out):
         return run.complete(store, workers, executor)
 
 
@@ -73,7 +75,7 @@ def resume(
 ) -> Result:
     """Continue a run, to `generations` in all if that is given. A finished one just reports."""
     store = Store(folder)
-    with store.locked():
+    with locked(folder):
         settings, result = store.settings(), store.result()
         if generations is not None:
             settings["generations"] = generations
@@ -107,8 +109,13 @@ class _Run:
         self._unsaved: list[Generation] = []
 
     def restore(self, store: Store) -> None:
-        if saved := store.checkpoint():
+        store.generations()  # so that nothing is added to a damaged history
+        if (saved := store.checkpoint()) is None:
+            return
+        try:
             self._state, self._cpu_seconds = checkpoint.decode(saved, self._engine.representation)
+        except (msgspec.DecodeError, LookupError, TypeError, ValueError):  # format 1: no checksum
+            raise Damaged(store.folder / DATABASE, "its checkpoint cannot be read") from None
 
     def complete(
         self, store: Store | None, workers: int | None, executor: Executor | None
@@ -133,7 +140,7 @@ class _Run:
         return result
 
     def _breed(self, store: Store | None, dispatcher: Dispatcher) -> None:
-        saved_at, saved_cpu = time.monotonic(), self._cpu_seconds
+        saved_at, due_cpu = time.monotonic(), self._cpu_seconds + SAVE_CPU_SECONDS
         while not self._finished():
             if self._cancel.is_set():
                 raise Cancelled
@@ -144,11 +151,12 @@ class _Run:
                 self._state = state
             record.cpu_seconds = self._cpu_seconds
             self._unsaved.append(record)
-            costly = self._cpu_seconds - saved_cpu >= SAVE_CPU_SECONDS
+            costly = self._cpu_seconds >= due_cpu
             if costly or time.monotonic() - saved_at >= SAVE_SECONDS or self._finished():
                 with self._timed(dispatcher):
                     self._save(store)
-                saved_at, saved_cpu = time.monotonic(), self._cpu_seconds
+                saved_at, cost = time.monotonic(), self._cpu_seconds - record.cpu_seconds
+                due_cpu = self._cpu_seconds + max(SAVE_CPU_SECONDS, WORK_PER_SAVE * cost)
             if self._on_generation:
                 self._on_generation(record)
 

@@ -1,33 +1,29 @@
 """A run's folder: `run.sqlite`, and the best program in `best.txt`.
 
-The file's `user_version` is the version of its format. Its journal is the ordinary one, since WAL
-fails on network disks. Each save is one transaction, so a killed run is left at its last save.
+The database holds the `problem`, the `settings`, the `checkpoint`, the `result`, and a record of
+each generation. `best.txt` is a copy for people and players.
 """
 
 import fcntl
 import os
 import re
-import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
-from evarium.evolution.errors import BadInput, RunFailed
+from evarium.evolution.database import Database
+from evarium.evolution.errors import BadInput, Damaged, RunFailed
 from evarium.evolution.records import Generation, Result
+from evarium.navigation.files import remove_drafts, write_whole
 
-FORMAT_VERSION = 1
 DATABASE = "run.sqlite"
 BEST = "best.txt"
-_UNFINISHED = ".part"
-_SCHEMA = f"""
-    PRAGMA user_version = {FORMAT_VERSION};
-    CREATE TABLE run (key TEXT PRIMARY KEY, value BLOB);  -- problem, settings, checkpoint, result
-    CREATE TABLE generations (generation INTEGER PRIMARY KEY, record TEXT);
-"""
+
+Stored = TypeVar("Stored")
 
 
 def new_folder(parent: Path, problem: str) -> Path:
@@ -54,11 +50,8 @@ class Store:
         if not is_run(folder):
             raise BadInput(f"{folder} is not a run: it has no {DATABASE}")
         self.folder = folder
-        with self._database() as database:
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-        if version > FORMAT_VERSION:
-            raise BadInput(f"{folder} was made by a newer Evarium (format {version}); upgrade")
-        self.problem: str = msgspec.json.decode(self._get("problem") or b'""')
+        self._database = Database(folder / DATABASE)
+        self.problem = self._decoded(self._database.value("problem"), str)
 
     @classmethod
     def create(cls, folder: Path, problem: str, settings: Mapping[str, Any]) -> "Store":
@@ -69,87 +62,68 @@ class Store:
         with locked(folder):
             if is_run(folder):
                 raise BadInput(f"{folder} already holds a run; resume it, or name a new folder")
-            if any(not file.name.startswith(DATABASE + _UNFINISHED) for file in folder.iterdir()):
+            remove_drafts(folder / DATABASE)
+            if any(folder.iterdir()):
                 raise BadInput(f"{folder} is not empty; name a new folder")
-            draft = folder / (DATABASE + _UNFINISHED)
-            draft.unlink(missing_ok=True)
-            with _transaction(draft) as database:
-                database.executescript("PRAGMA journal_mode = OFF;" + _SCHEMA)
-                _put(database, "problem", _json(problem))
-                _put(database, "settings", _json(settings))
-            draft.replace(folder / DATABASE)
+            values = {"problem": _json(problem), "settings": _json(settings)}
+            Database.create(folder / DATABASE, values)
         return cls(folder)
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        with locked(self.folder):
-            yield
-
     def settings(self) -> dict[str, Any]:
-        return msgspec.json.decode(self._get("settings") or b"{}")
+        return self._decoded(self._database.value("settings"), dict[str, Any])
 
     def checkpoint(self) -> bytes | None:
-        return self._get("checkpoint")
+        return self._database.value("checkpoint")
 
     def result(self) -> Result | None:
         """None while the run is under way, and after it was killed."""
-        stored = self._get("result")
-        return None if stored is None else msgspec.json.decode(stored, type=Result)
+        stored = self._database.value("result")
+        return None if stored is None else self._decoded(stored, Result)
 
     def generations(self, start: int = 0) -> list[Generation]:
-        query = "SELECT record FROM generations WHERE generation >= ? ORDER BY generation"
-        with self._database() as database:
-            rows = database.execute(query, (start,)).fetchall()
-        return [msgspec.json.decode(record, type=Generation) for (record,) in rows]
+        return [self._decoded(record, Generation) for record in self._database.records(start)]
+
+    def last_generation(self) -> Generation | None:
+        stored = self._database.last_record()
+        return None if stored is None else self._decoded(stored, Generation)
 
     def champion(self) -> str:
         """The text of the best program so far."""
-        if result := self.result():
-            return result.program
-        if generations := self.generations():
-            return generations[-1].program
+        if latest := self.result() or self.last_generation():
+            return latest.program
         raise BadInput(f"{self.folder} has no finished generation yet; resume it")
 
     def reopen(self, settings: Mapping[str, Any]) -> None:
-        with self._database() as database:
-            _put(database, "settings", _json(settings))
-            database.execute("DELETE FROM run WHERE key = 'result'")
+        remove_drafts(self.folder / BEST)
+        with self._saving():
+            self._database.write({"settings": _json(settings), "result": None})
 
     def save(self, records: Sequence[Generation], checkpoint: bytes, best: str) -> None:
-        rows = [(record.generation, _json(record)) for record in records]
-        with self._database() as database:
-            database.executemany("INSERT OR REPLACE INTO generations VALUES (?, ?)", rows)
-            _put(database, "checkpoint", checkpoint)
-        self._write_best(best)
+        rows = {record.generation: _json(record) for record in records}
+        with self._saving():
+            self._database.write({"checkpoint": checkpoint}, rows)
+            self._write_best(best)
 
     def finish(self, result: Result) -> None:
-        self._write_best(result.program)
-        with self._database() as database:
-            _put(database, "result", _json(result))
+        with self._saving():
+            self._write_best(result.program)
+            self._database.write({"result": _json(result)})
 
     def _write_best(self, text: str) -> None:
-        draft = self.folder / (BEST + _UNFINISHED)
-        draft.write_text(text.rstrip("\n") + "\n", encoding="utf-8")
-        draft.replace(self.folder / BEST)
+        write_whole(self.folder / BEST, text.rstrip("\n").encode() + b"\n")
 
-    def _get(self, key: str) -> Any:
-        with self._database() as database:
-            row = database.execute("SELECT value FROM run WHERE key = ?", (key,)).fetchone()
-        return row and row[0]
+    @contextmanager
+    def _saving(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise RunFailed(f"{error}; the run can be resumed from its last save") from None
 
-    def _database(self) -> Any:
-        return _transaction(self.folder / DATABASE)
-
-
-@contextmanager
-def _transaction(path: Path) -> Iterator[sqlite3.Connection]:
-    try:
-        with closing(sqlite3.connect(path, timeout=60)) as database, database:
-            yield database
-    except sqlite3.DatabaseError as error:
-        if error.sqlite_errorname in ("SQLITE_NOTADB", "SQLITE_CORRUPT", "SQLITE_ERROR"):
-            raise BadInput(f"{path} is damaged, or is not a run: {error}") from None
-        raise RunFailed(f"{path}: {error}") from None
+    def _decoded(self, stored: bytes | None, kind: type[Stored]) -> Stored:
+        try:
+            return msgspec.json.decode(stored or b"", type=kind)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise Damaged(self.folder / DATABASE, str(error)) from None
 
 
 @contextmanager
@@ -163,10 +137,6 @@ def locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
-
-
-def _put(database: sqlite3.Connection, key: str, value: str | bytes) -> None:
-    database.execute("INSERT OR REPLACE INTO run VALUES (?, ?)", (key, value))
 
 
 def _json(value: object) -> str:

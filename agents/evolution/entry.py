@@ -13,7 +13,7 @@ from evarium.agents import Refused
 from evarium.broker.home import write_privately
 from evarium.evolution import records
 from evarium.evolution.errors import BadInput, RunFailed
-from evarium.evolution.store import BEST, Store
+from evarium.evolution.store import Store
 from evarium.protocols import evolution as messages
 
 Value = TypeVar("Value")
@@ -72,12 +72,12 @@ class Entry:
     async def settle(self) -> None:
         """Say what the store holds, now that nothing writes to it."""
         run = self.run
-        result, last = await self._read(lambda s: (s.result(), s.generations()[-1:]))
+        result, last = await self._read(lambda s: (s.result(), s.last_generation()))
         self._recent.clear()
         self._best = run.seconds_left = run.generation = run.fitness = run.size = None
         run.progress = 0.0
         if last:
-            self._show(last[0])
+            self._show(last)
         if result:
             run.fitness, run.size, run.solved = result.fitness, result.size, result.solved
             run.cpu_seconds = result.cpu_seconds
@@ -110,8 +110,7 @@ class Entry:
         if result := await self._read(Store.result):
             front = [messages.FrontMember(each.program, each.objectives) for each in result.front]
             return messages.Best(self.run, result.program, result.held_out, result.details, front)
-        text = await self._read(lambda _: (self.folder / BEST).read_text(encoding="utf-8"))
-        return messages.Best(self.run, text.rstrip("\n"))
+        return messages.Best(self.run, await self._read(Store.champion))
 
     def _show(self, record: records.Generation) -> None:
         run = self.run

@@ -42,11 +42,9 @@ class Ledger:
         """The oldest first."""
         return sorted(self._entries.values(), key=lambda entry: entry.run.started)
 
-    async def add(self, problem: str, checked: Checked, owner: str) -> Entry:
+    async def add(self, problem: str, checked: Checked, owner: str, *, live: bool) -> Entry:
         self._last_number += 1
         folder = self._folder / f"{_STEMS[problem.partition(':')[0]]}-{self._last_number}"
-        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        await asyncio.to_thread(Store.create, folder, problem, checked.settings)
         run = messages.Run(
             id=folder.name,
             problem=problem,
@@ -55,8 +53,18 @@ class Ledger:
             started=time.time(),
             generations=checked.settings["generations"],
             objectives=checked.objectives,
+            live=live,
         )
-        entry = self._entries[run.id] = Entry(folder, run, [])
+        entry = Entry(folder, run, [])
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            await asyncio.to_thread(Store.create, folder, problem, checked.settings)
+            entry.save()  # or a restart would not find it
+        except OSError as error:
+            shutil.rmtree(folder, ignore_errors=True)
+            cause = error.strerror or str(error).replace(str(folder), run.id)
+            raise Refused(f"the run cannot be stored: {cause}") from None
+        self._entries[run.id] = entry
         return entry
 
     async def remove(self, entry: Entry) -> None:

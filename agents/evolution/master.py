@@ -79,8 +79,7 @@ class Master:
             kept = sum(entry.run.owner == owner for entry in self._ledger.entries())
             if owner != OPERATOR and kept >= guests.KEPT_RUNS:
                 raise Refused(f"a guest may keep {guests.KEPT_RUNS} runs; delete one first")
-            entry = await self._ledger.add(problem, checked, owner)
-            entry.run.live = live
+            entry = await self._ledger.add(problem, checked, owner, live=live)
             return await self._put_in_line(entry, f"started by {owner}")
 
     async def resume(self, run: str, generations: int | None, owner: str) -> messages.Run:

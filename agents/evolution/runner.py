@@ -1,7 +1,6 @@
 """The child process that carries out one run. It is sent an `Order`, and `null` to cancel."""
 
 import fcntl
-import math
 import os
 import queue
 import threading
@@ -72,8 +71,7 @@ def _carry_out(order: Order, send: Callable[[object], None], cancel: threading.E
         nonlocal told
         best = None if record.program == told else problem.pretty(record.program)
         told = record.program
-        statistics = {k: v for k, v in record.statistics.items() if math.isfinite(v)}
-        send(Scored(msgspec.structs.replace(record, program="", statistics=statistics), best))
+        send(Scored(msgspec.structs.replace(record, program=""), best))
 
     is_local = problem.in_process or order.bus_name
     with connected(None if is_local else order.means.scheduler) as cluster:

@@ -13,6 +13,7 @@ def command(
 ) -> None:
     """Write a run's champion for use without Evarium. Running F.py checks its test vectors."""
     from evarium.evolution.export import export_run
+    from evarium.navigation.files import write_whole
 
     if out.suffix.lower() not in (".py", ".json"):
         fail(f"--out {out}: the name must end in .py or .json", status=2)
@@ -20,5 +21,5 @@ def command(
     if out.exists() and not force and out.read_bytes() != text.encode():
         fail(f"{out} exists; name another file, or replace it with --force", status=2)
     out.parent.mkdir(parents=True, exist_ok=True)
-    out.write_text(text, encoding="utf-8")
+    write_whole(out, text.encode())
     note(f"wrote {out}")

@@ -3,17 +3,24 @@
 import hashlib
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from evarium.evolution.errors import BadInput
-from evarium.evolution.store import Store
+from evarium.evolution.store import DATABASE, Store
+from evarium.navigation.files import remove_drafts, write_whole
 
 MANIFEST = "study.json"
 REPORT = "report"
 FORMAT_VERSION = 1
+
+
+class _DamagedManifest(BadInput):
+    def __str__(self) -> str:
+        return f"{self.args[0] / MANIFEST} is damaged; running the study again mends it"
 
 
 class Manifest(msgspec.Struct):
@@ -32,10 +39,12 @@ def is_study(folder: Path) -> bool:
 def read_manifest(folder: Path) -> Manifest:
     try:
         manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
-    except msgspec.DecodeError as error:
-        raise BadInput(f"{folder / MANIFEST} is damaged: {error}") from None
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise _DamagedManifest(folder) from None
     if manifest.version > FORMAT_VERSION:
         raise BadInput(f"{folder} was made by a newer Evarium (format {manifest.version}); upgrade")
+    if manifest != new_manifest(manifest.configurations, dict.fromkeys(manifest.seeds)):
+        raise _DamagedManifest(folder)
     return manifest
 
 
@@ -44,16 +53,18 @@ def new_manifest(names: Iterable[str], seeds: Iterable[int]) -> Manifest:
 
 
 def check_usable(folder: Path) -> None:
+    """A manifest that is lost or damaged is written again, since the runs hold all that counts."""
+    remove_drafts(folder / MANIFEST)
     if is_study(folder):
-        read_manifest(folder)
-    elif any(each.name != f"{MANIFEST}.part" for each in folder.iterdir()):
+        with suppress(_DamagedManifest):
+            read_manifest(folder)
+            return
+    if any(folder.iterdir()) and not any(folder.glob(f"*/seed-*/{DATABASE}")):
         raise BadInput(f"{folder} is not empty, and is not a study; name a new folder")
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    draft = folder / f"{MANIFEST}.part"
-    draft.write_bytes(msgspec.json.format(msgspec.json.encode(manifest)))
-    draft.replace(folder / MANIFEST)
+    write_whole(folder / MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
 
 
 def folder_name(name: str) -> str:

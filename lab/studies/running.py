@@ -2,13 +2,17 @@
 
 import concurrent.futures
 import multiprocessing
+import queue
 import signal
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from evarium.evolution import store as stores
 from evarium.evolution.cluster import connected
@@ -140,21 +144,25 @@ def _await_all(
         pending = {pool.submit(_do, index, job): job for index, job in enumerate(jobs)}
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+    done: queue.SimpleQueue[concurrent.futures.Future[bool]] = queue.SimpleQueue()
+    for future in pending:  # `concurrent.futures.wait` would visit them all at every glance
+        future.add_done_callback(done.put)
     while pending:
-        done, _ = concurrent.futures.wait(pending, CANCEL_POLL_SECONDS)
+        time.sleep(CANCEL_POLL_SECONDS)
         shared.stop.value = bool(cancel and cancel.is_set())
-        for future in done:
+        while not done.empty():
+            future = done.get()
             job, error = pending.pop(future), future.exception()
             if error is None:
                 outcome.finished += future.result()
-            elif isinstance(error, BadInput | RunFailed):
+            elif isinstance(error, BadInput | OSError):
                 outcome.failures[str(job.folder)] = str(error)
             elif not isinstance(error, BrokenProcessPool):
                 outcome.failures[str(job.folder)] = describe(error.with_traceback(None))
             elif not shared.is_set():
                 raise RunFailed("a worker of the study was killed; run it again to continue")
         if on_progress:
-            on_progress(Progress(outcome.finished, outcome.runs, sum(shared.shares) / len(jobs)))
+            on_progress(Progress(outcome.finished, outcome.runs, float(np.mean(shared.shares))))
 
 
 _shared: _Shared

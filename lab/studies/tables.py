@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from evarium.lab.studies.groups import Group
+from evarium.navigation.files import replacing
 
 Row = dict[str, Any]
 
@@ -46,7 +47,7 @@ def generation_rows(groups: Sequence[Group]) -> Iterator[Row]:
 
 def write_csv(path: Path, rows: Sequence[Mapping[str, Any]]) -> Path:
     columns = list(dict.fromkeys(column for row in rows for column in row))
-    with path.open("w", newline="", encoding="utf-8") as file:
+    with replacing(path) as draft, draft.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
         writer.writerow(map(_inert, columns))
         writer.writerows([_inert(row.get(column)) for column in columns] for row in rows)

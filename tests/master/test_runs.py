@@ -13,6 +13,7 @@ from evarium.agents.testing import eventually
 from evarium.evolution.experiment import Experiment
 from evarium.evolution.run import evolve
 from evarium.protocols import core, evolution
+from support.evolving import full_disk
 
 SMALL = {"seed": 4, "population": 30, "generations": 6, "stop_when_solved": False}
 
@@ -151,6 +152,21 @@ async def test_a_damaged_run_costs_only_itself(society, visit):
         await visitor.ask(evolution.GetBest(runs[1]))
     assert str(folder) not in str(refusal.value)
     assert (await visitor.ask(evolution.GetBest(runs[2]))).program
+
+
+async def test_a_full_disk_refuses_or_fails_a_run_and_loses_nothing(society, visit):
+    await society.start("evolution")
+    visitor, settings = await visit(), SMALL | {"generations": 100}
+    with full_disk(4096), pytest.raises(Refused, match="cannot be stored: quintic-1/run"):
+        await visitor.start(**settings)
+    assert list((society.home / "runs/evolution").iterdir()) == []
+    with full_disk(30_000):
+        status = await visitor.until_stopped(await visitor.start(**settings))
+    assert (status.state, "can be resumed" in status.error) == ("failed", True)
+    await visitor.ask(evolution.Resume(status.id))
+    assert (await visitor.until_stopped(status.id)).state == "finished"
+    best = await visitor.ask(evolution.GetBest(status.id))
+    assert best.program == evolve(Experiment("quintic", settings)).program
 
 
 def test_the_master_itself_imports_nothing_heavy():

@@ -1,13 +1,16 @@
 """Shared by the tests of evolution: small primitive sets, and the command line as users run it."""
 
 import json
+import resource
 import subprocess
 import sys
 import textwrap
 import time
+from contextlib import contextmanager
 from itertools import islice
 
 import msgspec
+import pytest
 
 from evarium.evolution.experiment import Experiment
 from evarium.evolution.gp.dag import prefix
@@ -76,6 +79,20 @@ def evarium_json(*words, cwd=None):
     done = evarium(*words, "--json", cwd=cwd)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
+
+
+@contextmanager
+def full_disk(most_bytes):
+    """No file can grow past this size, here or in a process that is started meanwhile."""
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.MonkeyPatch.context() as patch:  # Python would cache bytecode that is cut short
+        patch.setattr(sys, "dont_write_bytecode", True)
+        patch.setenv("PYTHONDONTWRITEBYTECODE", "1")
+        resource.setrlimit(resource.RLIMIT_FSIZE, (most_bytes, before[1]))
+        try:
+            yield
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def start(*words):
