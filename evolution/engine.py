@@ -43,7 +43,7 @@ class Engine:
         self.problem = experiment.problem
         self.representation = experiment.representation()
         self._scorer = Scorer(self.problem, self.representation)
-        self._known_genomes()  # so that a mistake in one is found before the run begins
+        self._known = self._known_genomes()  # so that a mistake is found before the run begins
         if self.settings.diversity_pruning:  # refused now, if the representation has none
             self.representation.prune([], self.settings.diversity_exponent)
 
@@ -76,6 +76,7 @@ class Engine:
         following.error = errors[-1] if errors else None
         if state is not None:
             self._carry_history(state, following, restarted=not any(parents) and not kept)
+        self._known = []  # the representation may now forget them, so a restart reads them again
         self.representation.release([*population, following.champion])
         return following
 
@@ -102,7 +103,9 @@ class Engine:
 
     def _create(self, rng: Random) -> tuple[list[Individual], list[Parents]]:
         settings, size = self.settings, self.representation.size
-        known = [Individual(genome, size(genome)) for genome in self._known_genomes()]
+        known = [
+            Individual(genome, size(genome)) for genome in self._known or self._known_genomes()
+        ]
         random = ((genome, ()) for genome in self.representation.create(rng, settings.max_size))
         count = max(0, (settings.offspring or settings.population) - len(known))
         children, _ = self._take(random, count, known, settings.max_size)

@@ -29,7 +29,7 @@ class Experiment:
         values = dict(values or {})
         if kind.suffix_setting and (suffix := name.partition(":")[2]):
             values[kind.suffix_setting] = suffix
-        settings.check_names(values, *_groups(kind))
+        settings.check_names(values, *settings_groups(kind))
         self.name = name
         self.problem = kind(settings.convert(values, kind.Settings))
         values = {**self.problem.defaults, **values}
@@ -57,7 +57,20 @@ def settings_schema(name: str) -> dict[str, Any]:
     """The JSON Schema of all of a problem's settings, with that problem's defaults."""
     kind = problem_class(name)
     summary = (kind.__doc__ or "").strip().partition("\n")[0]
-    return {"title": name, "description": summary, **settings.schema(_groups(kind), kind.defaults)}
+    return {
+        "title": name,
+        "description": summary,
+        **settings.schema(settings_groups(kind), kind.defaults),
+    }
+
+
+def is_python_file(name: str) -> bool:
+    return name.lower().endswith(".py")
+
+
+def short_name(name: str) -> str:
+    """A problem's name, or its file's without the ending."""
+    return Path(name).stem if is_python_file(name) else Path(name).name
 
 
 def read_inputs(
@@ -68,7 +81,7 @@ def read_inputs(
     `name` may be a Python file. Paths are relative to `folder`. For the command line only.
     """
     code: dict[str, Any] = {}
-    if name.endswith(".py"):
+    if is_python_file(name):
         source = settings.read_text(folder / name)
         code = {"source": source, "filename": Path(name).name}
         assigned = _assigned_names(source, name)
@@ -77,12 +90,12 @@ def read_inputs(
             name = "python-vector"
         if "environment" in assigned and "def fitness" not in source and "fitness" not in assigned:
             name = "python-gym"
-    groups = _groups(problem_class(name, allow_code=bool(code)))
+    groups = settings_groups(problem_class(name, allow_code=bool(code)))
     settings.check_names(values, *groups)
     return name, settings.read_files(values, groups, folder) | code
 
 
-def _groups(kind: type[Problem[Any]]) -> list[type[Settings]]:
+def settings_groups(kind: type[Problem[Any]]) -> list[type[Settings]]:
     return [kind.Settings, EngineSettings, kind.Representation.Settings]
 
 
@@ -90,6 +103,6 @@ def _assigned_names(source: str, filename: str) -> set[str]:
     try:
         statements = ast.parse(source).body
     except SyntaxError as error:
-        raise BadInput(f"{filename}, line {error.lineno}: {error.msg}") from None
+        raise BadInput(f"{filename}, line {error.lineno or 1}: {error.msg}") from None
     assigned = (s.targets[0] for s in statements if isinstance(s, ast.Assign))
     return {target.id for target in assigned if isinstance(target, ast.Name)}

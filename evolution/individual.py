@@ -1,6 +1,7 @@
 """What a fitness function returns, and a member of a population."""
 
 import math
+import statistics
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
@@ -29,6 +30,13 @@ class Score(msgspec.Struct, frozen=True, gc=False, array_like=True):
 
 
 UNSCORED = Score(())
+
+
+def mean(values: Sequence[float]) -> float:
+    try:
+        return statistics.fmean(values)
+    except OverflowError:  # a fitness function's penalty may be the largest float
+        return statistics.mean(values)
 
 
 class Individual(msgspec.Struct, gc=False, eq=False):

@@ -1,5 +1,6 @@
 """NSGA-II's ordering: fronts of non-domination, and crowding within each front."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 
 import numpy as np
@@ -33,14 +34,31 @@ def first_front(
 
 def fronts(points: Points) -> list[NDArray[np.intp]]:
     """The indices in each front, of distinct points whose coordinates are all to be minimised."""
+    if not len(points):
+        return []
     # In lexicographic order only an earlier point can dominate, so one pass ranks them all.
     order = np.lexsort(points.T[::-1])
-    columns = np.ascontiguousarray(points[order].T[1:])
-    ranks = np.zeros(len(points), dtype=np.intp)
-    for index in range(1, len(points)):
+    ranks = _ranks_of_pairs(points[order]) if points.shape[1] <= 2 else _ranks(points[order])
+    return np.split(order[np.argsort(ranks, kind="stable")], np.bincount(ranks).cumsum()[:-1])
+
+
+def _ranks(ordered: Points) -> NDArray[np.intp]:
+    columns = np.ascontiguousarray(ordered.T[1:])
+    ranks = np.zeros(len(ordered), dtype=np.intp)
+    for index in range(1, len(ordered)):
         dominating = (columns[:, :index] <= columns[:, index, None]).all(axis=0)
         ranks[index] = ranks[:index].max(initial=-1, where=dominating) + 1
-    return [order[ranks == rank] for rank in range(ranks.max(initial=-1) + 1)]
+    return ranks
+
+
+def _ranks_of_pairs(ordered: Points) -> NDArray[np.intp]:
+    """In n log n time: a front dominates a point if its least last coordinate is no greater."""
+    least: list[float] = []
+    ranks = []
+    for value in ordered[:, -1].tolist():
+        ranks.append(rank := bisect_right(least, value))
+        least[rank : rank + 1] = [value]
+    return np.array(ranks, dtype=np.intp)
 
 
 def crowding(points: Points) -> Points:

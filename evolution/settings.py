@@ -5,7 +5,9 @@ A setting that stands for a file holds the file's *contents*. Only `read_files`,
 line calls, ever treats a value as a path.
 """
 
+import os
 from collections.abc import Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
@@ -58,14 +60,14 @@ class EngineSettings(Settings, frozen=True, kw_only=True):
     selection: Annotated[
         Literal["tournament", "roulette", "rank", "lexicase"], about("How parents are chosen.")
     ] = "tournament"
-    tournament_size: Annotated[int, about("Entrants in a tournament.", ge=1)] = 2
+    tournament_size: Annotated[int, about("Entrants in a tournament.", ge=1, le=10**9)] = 2
     elitism: Annotated[float, share("Best share that a generational run carries over.")] = 0.02
     cull: Annotated[float, share("Worst share that may not breed.")] = 0.0
     duplicates: Annotated[bool, about("Admit children that the population already has.")] = False
     max_size: Annotated[int, about("No child is larger.", ge=1, le=1_000_000)] = 1000
     size_limit: Annotated[bool, about("Limit children by the size of the best.")] = False
     size_factor: Annotated[float, about("That limit, over the best's size.", ge=1, le=1000)] = 1.33
-    size_floor: Annotated[int, about("That limit is never lower.", ge=0)] = 0
+    size_floor: Annotated[int, about("That limit is never lower.", ge=0, le=10**9)] = 0
     size_relaxation: Annotated[
         float, about("Nodes added to that limit in each generation without progress.", ge=0, le=1e6)
     ] = 1.0
@@ -143,9 +145,9 @@ def read_files(
             continue
         if _is_list(field):
             paths = value if isinstance(value, list | tuple) else str(value).split(",")
-            contents[field.name] = [read_text(folder / str(path)) for path in paths]
+            contents[field.name] = [read_text(_path(folder, path)) for path in paths]
             continue
-        path = folder / Path(str(value)).expanduser()
+        path = _path(folder, value)
         if builtin and not path.exists():
             raise BadInput(f"{field.name}: no file {value}; {suggestion(str(value), builtin)}")
         if isinstance(_bare(field.type), msgspec.inspect.DictType):
@@ -154,6 +156,13 @@ def read_files(
         else:
             contents[field.name] = read_text(path)
     return contents
+
+
+def _path(folder: Path, value: object) -> Path:
+    name = str(value).strip()
+    if "\0" in name:
+        raise BadInput(f"{name!r:.60} cannot name a file")
+    return folder / os.path.expanduser(name)  # noqa: PTH111  # which passes over an unknown user
 
 
 def read_text(path: Path) -> str:
@@ -165,6 +174,7 @@ def read_text(path: Path) -> str:
         raise BadInput(f"{path} is not UTF-8 text; save it with that encoding") from None
 
 
+@cache
 def _fields(group: type[Settings]) -> tuple[msgspec.inspect.Field, ...]:
     info = msgspec.inspect.type_info(group)
     assert isinstance(info, msgspec.inspect.StructType)

@@ -1,5 +1,6 @@
 """Turns the engine's state into the records that a run reports."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import fmean
@@ -7,7 +8,7 @@ from typing import Any
 
 from evarium.evolution import pareto
 from evarium.evolution.engine import Engine, State
-from evarium.evolution.individual import Individual, best_first
+from evarium.evolution.individual import Individual, best_first, mean
 from evarium.evolution.problem import Context
 from evarium.evolution.records import FrontMember, Generation, Result, Spread
 
@@ -25,6 +26,11 @@ class Summariser:
         if champion.genome is not self._champion[0]:
             self._champion = (champion.genome, self._text(champion))
         sizes = [each.size for each in population]
+        statistics = {
+            **_mean_measures(population),
+            **representation.statistics(population, state.offspring),
+            **self._problem.statistics(population, state.offspring),
+        }
         return Generation(
             generation=state.generation,
             generations=self._engine.settings.generations,
@@ -41,11 +47,7 @@ class Summariser:
             diversity=representation.diversity(population),
             failures=state.failures,
             error=state.error,
-            statistics={
-                **_mean_measures(population),
-                **representation.statistics(population, state.offspring),
-                **self._problem.statistics(population, state.offspring),
-            },
+            statistics={k: v for k, v in statistics.items() if math.isfinite(v)},  # as JSON must be
             front=[each.score.values for each in self._front(population)],
         )
 
@@ -104,7 +106,7 @@ class Summariser:
         spreads = {}
         for index, objective in enumerate(self._problem.objectives if scored else ()):
             column = sorted([values[index] for values in scored], reverse=objective.maximise)
-            spreads[objective.name] = Spread(column[0], fmean(column), column[-1])
+            spreads[objective.name] = Spread(column[0], mean(column), column[-1])
         return spreads
 
 

@@ -134,7 +134,7 @@ class VectorProblem(Problem[Vector]):
 
 
 def parse_weights(text: str, weights: Sequence[Weight]) -> Vector:
-    names = [weight.name for weight in weights]
+    names = dict.fromkeys(weight.name for weight in weights)
     values: dict[str, float] = {}
     for number, line in enumerate(text.splitlines(), 1):
         name, equals, value = map(str.strip, line.partition("#")[0].partition("="))
@@ -143,6 +143,8 @@ def parse_weights(text: str, weights: Sequence[Weight]) -> Vector:
         if name not in names:
             hint = suggestion(name, names)
             raise ProgramError(f"no weight is called {name[:60]!r}; {hint}", number)
+        if name in values:
+            raise ProgramError(f"the weight {name} is given twice", number)
         try:
             values[name] = float(value)
         except ValueError:

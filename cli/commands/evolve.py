@@ -33,7 +33,7 @@ def command(
 ) -> None:
     """Evolve a program, and keep the run in a folder. A study continues where it stopped."""
     from evarium.evolution.cluster import connected
-    from evarium.evolution.experiment import Experiment, read_inputs
+    from evarium.evolution.experiment import Experiment, read_inputs, short_name
     from evarium.evolution.run import evolve
     from evarium.evolution.store import new_folder
 
@@ -52,7 +52,7 @@ def command(
         experiment = configuration.experiment(study.seeds[0])
     else:
         experiment = Experiment(*read_inputs(problem, values), allow_code=True)
-        stem = Path(problem).name.removesuffix(".py")
+        stem = short_name(problem)
     if scheduler and experiment.problem.in_process:
         note(f"{stem} is evaluated here: sending a program would cost more than running it")
     with connected(scheduler) as executor, cancel_on_signals() as cancel, Progress() as progress:

@@ -57,13 +57,15 @@ def export_program(problem: Problem[Any], text: str, title: str, *, as_json: boo
     if as_json:
         return json_tree.write(translation, title, text, vectors)
     source = python_module.write(translation, title, vectors)
-    if not python_module.passes(source) and translation.copied:
+    if python_module.passes(source):
+        return source
+    if translation.copied:
         # One of the user's primitives is not repeatable, so the vectors must answer for them all.
         translation.replayed = set(translation.copied)
         source = python_module.write(translation, title, translation.vectors())
-    if not python_module.passes(source):
-        raise RunFailed("the exported program differs from the evolved one; please report this")
-    return source
+        if python_module.passes(source):
+            return source
+    raise RunFailed("the exported program differs from the evolved one; please report this")
 
 
 def translate(problem: Problem[Any], text: str) -> Translation:

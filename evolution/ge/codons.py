@@ -14,7 +14,7 @@ from evarium.evolution.ge.growing import Grower
 from evarium.evolution.ge.mapping import Codons, derive
 from evarium.evolution.ge.unmapping import codons_of
 from evarium.evolution.ge.variation import Mapped
-from evarium.evolution.individual import Individual
+from evarium.evolution.individual import Individual, mean
 from evarium.evolution.problem import Problem, Program
 from evarium.evolution.representation import Breeding, Parents, Representation
 from evarium.evolution.settings import Settings, about, share
@@ -169,9 +169,9 @@ class CodonStrings(Representation[Codons]):
         values = [each.score.values[0] for each in population if each.score.values]
         if not values or min(values) < 0:
             return {}
-        mean = statistics.fmean(values)
+        usual = mean(values)
         upper, lower = (
-            (max(values), mean) if self.problem.objectives[0].maximise else (mean, min(values))
+            (max(values), usual) if self.problem.objectives[0].maximise else (usual, min(values))
         )
         return {"selective_pressure": upper / lower} if lower else {}
 

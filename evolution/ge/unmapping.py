@@ -1,7 +1,5 @@
 """From a program back to codons, so that known programs can start a run."""
 
-import json
-
 import lark
 
 from evarium.evolution.errors import ProgramError
@@ -9,6 +7,8 @@ from evarium.evolution.ge.grammar import Grammar, Symbol
 from evarium.evolution.ge.mapping import Codons
 
 LONGEST = 20_000  # characters: parsing by an ambiguous grammar takes cubic time
+# Private-use characters, for those that mean something in Lark's own strings.
+_STAND_INS = {code: 0xF0000 + code for code in [*range(32), *b'"\\']}
 
 
 def codons_of(grammar: Grammar, text: str) -> Codons:
@@ -16,7 +16,7 @@ def codons_of(grammar: Grammar, text: str) -> Codons:
     if len(text) > LONGEST:
         raise ProgramError(f"a program to start from has at most {LONGEST:,} characters")
     try:
-        tree = _parser(grammar).parse("".join(text.split()))
+        tree = _parser(grammar).parse(_solid(text))
     except lark.UnexpectedInput as error:
         solid = [offset for offset, character in enumerate(text) if not character.isspace()]
         place = -1 if error.pos_in_stream is None else error.pos_in_stream
@@ -40,5 +40,8 @@ def _parser(grammar: Grammar) -> lark.Lark:
 def _spell(symbol: Symbol) -> str:
     if isinstance(symbol, int):
         return f"rule{symbol}"
-    solid = "".join(symbol.split())
-    return json.dumps(solid, ensure_ascii=False) if solid else ""
+    return f'"{solid}"' if (solid := _solid(symbol)) else ""
+
+
+def _solid(text: str) -> str:
+    return "".join(text.split()).translate(_STAND_INS)

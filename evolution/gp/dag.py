@@ -27,6 +27,7 @@ class Node(msgspec.Struct, gc=False, eq=False):
 
 
 Path = list[tuple[Node, int]]  # from the root down: each ancestor, and which child leads on
+Maker = Callable[[tuple[Node, ...]], Node]
 
 
 class Dag:
@@ -34,13 +35,20 @@ class Dag:
         self.primitives = primitives
         # For each primitive, its nodes by their children; a family's by their constant.
         self._tables: list[dict[Any, Node]] = [{} for _ in primitives.primitives]
-        self._makers = [_maker(p, self._tables[p.index], primitives) for p in primitives.primitives]
+        # Made on first use: a DAG for one small program may have thousands of primitives.
+        self._makers: list[Maker | None] = [None] * len(self._tables)
 
     def __len__(self) -> int:
         return sum(map(len, self._tables))
 
     def node(self, primitive: Primitive, children: tuple[Node, ...] = ()) -> Node:
-        return self._makers[primitive.index](children)
+        return (self._makers[primitive.index] or self._new_maker(primitive))(children)
+
+    def _new_maker(self, primitive: Primitive) -> Maker:
+        index = primitive.index
+        own = self.primitives.primitives[index]
+        maker = self._makers[index] = _maker(own, self._tables[index], self.primitives)
+        return maker
 
     def constant(self, family: Primitive, constant: Any) -> Node:
         table = self._tables[family.index]
@@ -65,7 +73,8 @@ class Dag:
         for parent, position in reversed(path):
             children = [*parent.children]
             children[position] = node
-            node = makers[parent.primitive.index]((*children,))
+            maker = makers[parent.primitive.index] or self._new_maker(parent.primitive)
+            node = maker((*children,))
         return node
 
     def keep_only(self, roots: Iterable[Node]) -> None:
@@ -78,9 +87,7 @@ class Dag:
             self._tables[node.primitive.index][key] = node
 
 
-def _maker(
-    primitive: Primitive, table: dict[Any, Node], primitives: PrimitiveSet
-) -> Callable[[tuple[Node, ...]], Node]:
+def _maker(primitive: Primitive, table: dict[Any, Node], primitives: PrimitiveSet) -> Maker:
     """Finds or makes the primitive's node over some children.
 
     Most of a cheap run is spent here, so the usual arities have their loops written out.

@@ -182,7 +182,7 @@ def _member(family: Primitive, word: str) -> Any:
     except ValueError:
         return None
     if word.lstrip("+-").isdigit() and abs(number) < 2**53:
-        return int(word)
+        return int(number)
     return number if math.isfinite(number) else None
 
 

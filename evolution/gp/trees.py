@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 from random import Random
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from msgspec import Meta
@@ -196,6 +196,12 @@ class Trees(Representation[Node]):
             self._sweep_at = 2 * len(self.dag) + SPARE_NODES
 
 
+class _Reading(NamedTuple):
+    genome: Node
+    adfs: Adfs | None
+    dag: Dag
+
+
 class TreeProblem(Problem[Node]):
     """Set `primitives`. `evaluate` gets the root `Node`; `gp.flat.flatten` makes arrays of it."""
 
@@ -203,13 +209,14 @@ class TreeProblem(Problem[Node]):
     primitives: PrimitiveSet
     shrinks = False  # whether to try smaller forms of the champion; needs a cheap, exact fitness
     tuning = 0.0  # how often `tune` makes a child, against 1 for all other operators
+    _last_read: tuple[str, _Reading] | None = None  # a champion's text is asked for again and again
 
     def parse(self, source: str) -> Node:
-        genome, adfs = self._read(source, Dag(self.primitives))
+        genome, adfs, _ = self._read(source)
         return _expanded(genome, adfs)
 
     def pretty(self, source: str) -> str:
-        genome, adfs = self._read(source, Dag(self.primitives))
+        genome, adfs, _ = self._read(source)
         return adfs.text(genome, pretty=True) if adfs else text.pretty(genome)
 
     def trace(self, program: Node) -> Trace:
@@ -223,8 +230,7 @@ class TreeProblem(Problem[Node]):
     def polish(self, source: str) -> str:
         if not self.shrinks:
             return source
-        dag = Dag(self.primitives)
-        genome, adfs = self._read(source, dag)
+        genome, adfs, dag = self._read(source)
         before = self.evaluate(_expanded(genome, adfs), [])
 
         def as_good(candidate: Node) -> bool:
@@ -237,14 +243,17 @@ class TreeProblem(Problem[Node]):
     def remeasure(self, source: str) -> tuple[Score, int] | None:
         if not self.shrinks:
             return None
-        genome, adfs = self._read(source, Dag(self.primitives))
+        genome, adfs, _ = self._read(source)
         return self.evaluate(_expanded(genome, adfs), []), genome.size
 
-    def _read(self, source: str, dag: Dag) -> tuple[Node, Adfs | None]:
-        if arities := declared_arities(source):
-            adfs = Adfs(dag, arities)
-            return adfs.parse(source), adfs
-        return text.parse(source, dag), None
+    def _read(self, source: str) -> _Reading:
+        last = self._last_read
+        if last is None or last[0] != source:
+            dag, arities = Dag(self.primitives), declared_arities(source)
+            adfs = Adfs(dag, arities) if arities else None
+            genome = adfs.parse(source) if adfs else text.parse(source, dag)
+            last = self._last_read = source, _Reading(genome, adfs, dag)
+        return last[1]
 
 
 @np.errstate(all="ignore")

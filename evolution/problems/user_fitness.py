@@ -3,13 +3,12 @@
 import inspect
 import random
 from collections.abc import Mapping, Sequence
-from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from evarium.evolution.errors import BadInput
-from evarium.evolution.individual import Objective, Score
+from evarium.evolution.individual import Objective, Score, mean
 from evarium.evolution.problem import Context, Problem, Program
 from evarium.evolution.settings import EngineSettings, check_names
 from evarium.evolution.tasks import Failure
@@ -52,7 +51,7 @@ class UserFitness(Problem[Program]):
             sign = -1 if self.objectives[0].maximise else 1
             cases = [sign * value for trial in trials for value in trial]
             trials = [[sum(trial)] for trial in trials]
-        values = tuple(fmean(column) for column in zip(*trials, strict=True))
+        values = tuple(mean(column) for column in zip(*trials, strict=True))
         if len(values) != len(self.objectives):
             raise ValueError(f"fitness gave {len(values)} of {len(self.objectives)} objectives")
         return Score(values, self._reaches_goal(values[0]), cases)
@@ -88,7 +87,7 @@ class UserFitness(Problem[Program]):
             if isinstance(trial, Failure):
                 return Score.failed(trial.error)
         columns = zip(*(trial.values for trial in trials if isinstance(trial, Score)), strict=True)
-        values = tuple(map(fmean, columns))
+        values = tuple(map(mean, columns))
         return Score(values, self._reaches_goal(values[0]), first.cases)
 
     def choose_champion(self, texts: Sequence[str], context: Context) -> int:
@@ -99,7 +98,7 @@ class UserFitness(Problem[Program]):
     def held_out(self, text: str, context: Context) -> dict[str, float]:
         means = self._retried(text, context, "held out", HELD_OUT_TRIALS) if self.noisy else []
         return {
-            objective.name: mean for objective, mean in zip(self.objectives, means, strict=False)
+            objective.name: value for objective, value in zip(self.objectives, means, strict=False)
         }
 
     def _retried(self, text: str, context: Context, purpose: str, count: int) -> list[float]:
@@ -108,7 +107,7 @@ class UserFitness(Problem[Program]):
         scores = context.map("evaluate_text", [(text, [seed]) for seed in seeds])
         if not all(isinstance(s, Score) and np.isfinite(s.values).all() for s in scores):
             return []
-        return [fmean(column) for column in zip(*(s.values for s in scores), strict=True)]
+        return [mean(column) for column in zip(*(s.values for s in scores), strict=True)]
 
 
 def mapping(names: Mapping[str, Any], name: str, example: str) -> Mapping[Any, Any]:

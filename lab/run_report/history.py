@@ -12,6 +12,7 @@ from evarium.lab.studies.charts import GREY, literal
 
 BLUE, ORANGE = charts.COLOURS[:2]
 MAX_OBJECTIVES = 4
+_HIGHEST = 1e100  # a penalty near the largest float would overflow the axis
 
 
 def history_figure(problem: str, records: Sequence[Generation]) -> Figure:
@@ -43,8 +44,8 @@ def history_figure(problem: str, records: Sequence[Generation]) -> Figure:
 
 
 def _objective(axes: Axes, name: str, records: Sequence[Generation]) -> None:
-    best = np.array([record.objectives[name].best for record in records])
-    mean = np.array([record.objectives[name].mean for record in records])
+    spreads = [record.objectives[name] for record in records]
+    best, mean = np.clip([(each.best, each.mean) for each in spreads], -_HIGHEST, _HIGHEST).T
     _line(axes, records, best.tolist(), "best", BLUE)
     _line(axes, records, mean.tolist(), "mean", ORANGE)
     if charts.log_if_wide(axes.set_yscale, np.r_[best, mean], decades=2):

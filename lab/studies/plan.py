@@ -11,7 +11,13 @@ from typing import Any, NamedTuple
 from evarium.evolution import settings
 from evarium.evolution.engine import Engine
 from evarium.evolution.errors import BadInput, suggestion
-from evarium.evolution.experiment import Experiment, read_inputs
+from evarium.evolution.experiment import (
+    Experiment,
+    is_python_file,
+    read_inputs,
+    settings_groups,
+    short_name,
+)
 from evarium.evolution.problems import problem_class
 
 FORMAT_VERSION = 1
@@ -53,9 +59,16 @@ def load_study(path: Path, overrides: Mapping[str, Any] | None = None) -> Study:
     """Paths in the file are relative to it. `overrides` hold in every configuration."""
     text = settings.read_text(path)
     try:
-        return _study(tomllib.loads(text), path.parent, dict(overrides or {}))
-    except (tomllib.TOMLDecodeError, BadInput) as error:
+        return _study(_document(text), path.parent, dict(overrides or {}))
+    except BadInput as error:
         raise BadInput(f"{path}: {error}") from None
+
+
+def _document(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(str(error)) from None
 
 
 def _study(document: dict[str, Any], folder: Path, overrides: dict[str, Any]) -> Study:
@@ -79,7 +92,7 @@ def _study(document: dict[str, Any], folder: Path, overrides: dict[str, Any]) ->
             own_problem = own.pop("problem")
         if not isinstance(own_problem, str):
             raise BadInput('it needs a line such as: problem = "quintic"')
-        name = name or Path(own_problem).name.removesuffix(".py")
+        name = name or short_name(own_problem)
         try:
             configurations[name] = _configuration(own_problem, common | own, folder, overrides)
         except BadInput as error:
@@ -135,7 +148,7 @@ def _word(value: Any) -> str:
 
 
 def _setting_names(problem: Any) -> list[str]:
-    if not isinstance(problem, str) or problem.endswith(".py"):
+    if not isinstance(problem, str) or is_python_file(problem):
         return []
     return settings.field_names(problem_class(problem).Settings)
 
@@ -145,6 +158,5 @@ def _configuration(
 ) -> Configuration:
     kept = {key: value for key, value in values.items() if key not in overrides}
     name, contents = read_inputs(problem, kept, folder)
-    kind = problem_class(name, allow_code=True)
-    groups = (kind.Settings, settings.EngineSettings, kind.Representation.Settings)
+    groups = settings_groups(problem_class(name, allow_code=True))
     return Configuration(name, contents | settings.read_files(overrides, groups))

@@ -55,5 +55,7 @@ def read_trail(text: str) -> Trail:
         raise BadTrail("a trail needs some food (#), and at most one start (S)")
     food = (np.array([list(row) for row in rows]) == "#").astype(np.uint8)
     row, column = divmod(max(0, cells.find("S")), len(rows[0]))
+    if food[row, column] and food.sum() == 1:
+        raise BadTrail("a trail needs some food (#) besides that at the start")
     food[row, column] = 0
     return Trail(food, row, column)

@@ -47,6 +47,16 @@ def test_the_example_is_short_and_is_solved(tmp_path):
     assert (result["solved"], median(30, 10, 20), median(c=5, b=-1, a=7)) == (True, 20, 5)
 
 
+def test_the_largest_float_may_be_a_penalty(tmp_path):
+    source = "import sys\nbits = 6\ndef fitness(b): return sys.float_info.max if b[0] else sum(b)"
+    (tmp_path / "BITS.PY").write_text(source)
+    settings = {"population": 10, "generations": 0, "trials": 2}
+    experiment = Experiment(*read_inputs("BITS.PY", settings, tmp_path), allow_code=True)
+    result = evolve(experiment, out=tmp_path / "run", executor=InlineExecutor())
+    (record,) = Store(tmp_path / "run").generations()
+    assert (result.failures, record.objectives["fitness"].mean > 1e307) == (0, True)
+
+
 def test_workers_and_interruptions_do_not_change_a_result(two_workers, tmp_path):
     alone = evolve(user_problem(NOISY), workers=1)
     assert timeless(evolve(user_problem(NOISY), executor=two_workers)) == timeless(alone)

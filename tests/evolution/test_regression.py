@@ -32,6 +32,8 @@ def csv(**columns):
         "# x y\n1.5   1200.25\n-2    0.125\n# a remark\n3     7\n",
         ",x,y\n0,1.5,1200.25\n1,-2,0.125\n2,3,7\n",
         "name,x,y\n,m,kg\nA,1.5,1200.25\nB,-2,0.125\nC,3,7\nTotal,2.5,1207.375\nSource: us\n",
+        "id,x,y\n#1,1.5,1200.25\n#2,(2),0.125\n#3,3,7\n",
+        "x;y\n1,5;1.200,25\n2-;0,125\n3;7\n",
         "name,x,y,\nAnt,1.5,1200.25,\nBee,-2,0.125,\nCow,3,7,\n",
     ],
 )
@@ -77,8 +79,10 @@ def test_the_fixes_that_messages_offer_work():
 def test_too_many_cells_are_refused(monkeypatch):
     monkeypatch.setattr(tables, "MAX_CELLS", 1000)
     for separator in ", ":
+        fitting = "A title\nx,y\n".replace(",", separator) + f"1{separator}2\n" * 500
+        assert len(tables.read_table(fitting).lines) == 500
         with pytest.raises(BadInput, match="limited to 1,000 cells"):
-            tables.read_table(f"1{separator}2\n" * 2000)
+            tables.read_table(f"{fitting}1{separator}2\n")
 
 
 def test_constants_inside_functions_are_fitted():

@@ -42,7 +42,7 @@ def test_lexicase_on_real_errors_forgives_small_differences():
 
 @pytest.mark.parametrize("seed", range(10))
 def test_fronts_match_the_definition(seed):
-    points = np.unique(np.random.default_rng(seed).integers(0, 6, (40, 2 + seed % 3)), axis=0)
+    points = np.unique(np.random.default_rng(seed).integers(0, 6, (40, 1 + seed % 4)), axis=0)
     np.random.default_rng(seed).shuffle(points)
     left = set(range(len(points)))
     for front in pareto.fronts(points.astype(float)):

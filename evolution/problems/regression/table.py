@@ -17,8 +17,11 @@ from evarium.evolution.problems.arithmetic import Column
 
 MAX_CELLS = 10_000_000
 SAMPLE_ROWS = 200
+_HEAD = 1_000_000  # characters, within which the data of an oversized table must begin
 _SEPARATORS = ("\t", ";", "|", ",", " ")  # in a tie the earlier wins: a comma may be a decimal one
-_NUMERIC = re.compile(r"[+-]?[$€£]?\s?[+-]?(\d[\d.,' ]*|[.,]\d+)([eE][+-]?\d+)?\s?[%$€£]?")
+_AMOUNT = r"[$€£]?\s?[+-]?(\d[\d.,' ]*|[.,]\d+)([eE][+-]?\d+)?\s?[%$€£]?"
+_NUMERIC = re.compile(rf"[+-]?{_AMOUNT}|\({_AMOUNT}\)|{_AMOUNT}-")
+_DEBIT = re.compile(r"\((.+)\)|(.+)-")  # how accounts write a negative number
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 _MISSING = {"", "na", "n/a", "nan", "null", "none", "-", "?", "#n/a"}
 _PLAIN = str.maketrans({"\u2212": "-", "\xa0": " ", "\u202f": " ", "\u2019": "'"})
@@ -52,7 +55,9 @@ class Table(NamedTuple):
     def _number(self, cell: str, line: int, name: str) -> float:
         if cell.lower() in _MISSING:
             return math.nan
-        digits = cell.translate(_UNITS)
+        debit = _DEBIT.fullmatch(cell)
+        signed = f"-{debit[1] or debit[2]}" if debit else cell
+        digits = signed.translate(_UNITS)
         mark = self.decimal or "."
         whole, _, fraction = digits.partition(mark)
         if re.fullmatch(r"[+-]?[1-9]\d{0,2}([.,' ]\d{3})+", whole):
@@ -68,15 +73,14 @@ class Table(NamedTuple):
             number = math.nan
         if not math.isfinite(number) or ("." in whole) or "_" in digits:
             raise BadInput(f"data, line {line}: {cell[:40]!r} in column {name!r} is not a number")
-        return number / 100 if cell.endswith("%") else number
+        return number / 100 if signed.endswith("%") else number
 
 
 def read_table(text: str, decimal: str = "") -> Table:
     """Titles, comments, totals and empty rows are skipped. Unnamed columns are x1, x2, ..."""
     text = text.removeprefix("\ufeff").translate(_PLAIN)
     separator = max(_SEPARATORS, key=lambda each: _plausibility(text, each))
-    if _count_cells(text, separator) > MAX_CELLS + SAMPLE_ROWS:  # a header does not count
-        raise BadInput(f"a data set is limited to {MAX_CELLS:,} cells")
+    _check_size(text, separator)
     rows = list(_rows(text, separator))
     header, body = _split_header(rows)
     width = len(header)
@@ -132,8 +136,8 @@ def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
             header = [cells[0].lstrip("# "), *cells[1:]]
             if len(header) == width + 1 and cells[0] == "#":  # as numpy writes it
                 del header[0]
-            body = [row for row in rows[index + 1 :] if row[1] != cells and row[1][0][:1] != "#"]
-            return header, _without_margins(body)
+            body = [row for row in rows[index + 1 :] if row[1] != cells]
+            return header, _without_margins(_without_comments(body))
     start = next(index for index, count in enumerate(counts) if count > 1)
     return [f"x{number}" for number in range(1, width + 1)], _without_margins(rows[start:])
 
@@ -143,6 +147,12 @@ def _are_units(cells: list[str], above: list[str]) -> bool:
         return False
     bracketed = all(cell[0] in "([" for cell in cells if cell)
     return bracketed or sum(map(bool, cells)) < sum(map(bool, above))
+
+
+def _without_comments(body: list[Row]) -> list[Row]:
+    """Where all the data starts with #, that is part of a label such as #12."""
+    plain = [row for row in body if not row[1][0].startswith("#")]
+    return plain if any(_count_numbers(cells) > 1 for _, cells in plain[:SAMPLE_ROWS]) else body
 
 
 def _without_margins(body: list[Row]) -> list[Row]:
@@ -175,6 +185,16 @@ def _decimal_mark(body: list[Row], separator: str) -> str:
             if not grouped or "e" in cell.lower() or ("." in cell and "," in cell):
                 return last[2]
     return ""
+
+
+def _check_size(text: str, separator: str) -> None:
+    """Without reading it all. What stands above the first row of data does not count."""
+    if (cells := _count_cells(text, separator)) <= MAX_CELLS:
+        return
+    _, body = _split_header(list(islice(_rows(text[:_HEAD], separator), SAMPLE_ROWS)))
+    above = text[:_HEAD].splitlines(keepends=True)[: body[0][0] - 1]
+    if cells - _count_cells("".join(above), separator) > MAX_CELLS:
+        raise BadInput(f"a data set is limited to {MAX_CELLS:,} cells")
 
 
 def _count_cells(text: str, separator: str) -> int:
