@@ -17,6 +17,8 @@ from evarium.sim_bridge.soccer.whistle import (
 )
 
 _SHORTEST_PASS = 3.0
+# Keepers start 15 m apart. If short passes counted, they would learn to huddle round the ball.
+_SHORTEST_KEEPAWAY_PASS = 10.0
 
 
 @routine
@@ -87,7 +89,8 @@ def credit_kick(match: Record, shirt: int, strength: float) -> None:
         return
     side, earlier = shirt // TEAM_SIZE, match.last_kicker
     from_mate = earlier != NOBODY and earlier != shirt and earlier // TEAM_SIZE == side
-    if from_mate and not within(match.ball.position - match.kicked_from, _SHORTEST_PASS):
+    shortest = _SHORTEST_KEEPAWAY_PASS if match.rules.keepaway else _SHORTEST_PASS
+    if from_mate and not within(match.ball.position - match.kicked_from, shortest):
         match.passes[side] += 1
     match.hardest_kick, match.kicked_from = strength, match.ball.position
     match.last_toucher = match.last_kicker = shirt

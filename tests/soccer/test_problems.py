@@ -213,7 +213,7 @@ def test_networks_are_trained(coevolution):
 
 
 def test_keepaway_turns_from_passing_to_keeping_the_ball():
-    settings = {"population": 30, "cycles": 300, "first_layer": 4, "test_matches": 2}
+    settings = {"population": 100, "cycles": 300, "first_layer": 4, "test_matches": 2}
     _, generations = run("keepaway", generations=4, **settings)
     assert generations[3].statistics["passes"] > generations[0].statistics["passes"]
     assert generations[3].fitness > 0 > generations[4].fitness

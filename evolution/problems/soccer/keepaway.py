@@ -18,10 +18,10 @@ _TAKER = "(KeepawayPlayer Ball Ball)"
 
 
 class KeepawaySettings(Settings, frozen=True, kw_only=True):
-    cycles: matches.Cycles = 600
+    cycles: matches.Cycles = 400
     first_layer: Annotated[
         int, about("Generations spent on passing, with no opponent; 0 skips that layer.", ge=0)
-    ] = 10
+    ] = 8
     test_matches: matches.TestMatches = 40
 
 
@@ -37,12 +37,13 @@ class Keepaway(TreeProblem):
     finalists = 8
     defaults = {
         "algorithm": "generational",
-        "population": 100,
-        "generations": 40,
-        "elitism": 0.1,
+        "population": 400,
+        "generations": 20,
+        "elitism": 0.05,
         "tournament_size": 4,
         "crossover": 0.7,
         "combination": 0.0,
+        "mutation": 0.3,
         "max_size": 60,
     }
 
