@@ -2,6 +2,7 @@
 
 import asyncio
 import dataclasses
+import itertools
 import resource
 import signal
 import socket
@@ -162,6 +163,35 @@ async def test_a_reader_that_stops_stalls_nobody_and_its_death_harms_nobody(soci
     reader.kill()
     await eventually(lambda: not source.audience(Chunk))
     assert await names(other) == {"source", "other"}
+
+
+@pytest.mark.parametrize("is_guest", [False, True])
+async def test_a_publisher_waits_for_a_broker_that_is_behind_and_loses_nothing(society, is_guest):
+    url = await society.invite("source")
+    await society.stop_broker()
+    broker = society.spawn("broker", "--listen", f"127.0.0.1:{society.port}")
+    source = Agent("source", broker=url if is_guest else None)
+    serving = asyncio.create_task(source.serve())
+    await eventually(lambda: source.connected)
+
+    async def publish_until_told_to_wait():
+        for number in itertools.count():
+            publishing = asyncio.create_task(source.publish(Chunk(number, bytes(2**16))))
+            for _ in range(5):
+                await asyncio.sleep(0)
+            if not publishing.done():
+                return number
+            assert number < 400, "it holds more and more in memory"
+
+    async with (await society.client()).subscribe("source", Chunk) as chunks:
+        broker.send_signal(signal.SIGSTOP)
+        try:
+            last = await publish_until_told_to_wait()
+        finally:
+            broker.send_signal(signal.SIGCONT)
+        assert [(await chunks.get()).number for _ in range(last + 1)] == list(range(last + 1))
+    serving.cancel()
+    await asyncio.wait([serving])
 
 
 async def test_what_is_sent_just_before_leaving_arrives(society):
