@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from support.console import button, field, go_to, train
+from support.reference import REPOSITORY
 
 
 def expect_generation(page, pattern):
@@ -93,21 +94,20 @@ def test_runs_are_resumed_compared_reused_and_deleted_through_a_broker_restart(p
     chart = page.locator("#charts figure").first
     fitness = system.call("evolution", "evolution.status", run=first)["fitness"]
     expect(chart).to_contain_text(f"{first}{fitness:g}")
+    canvas, remark = chart.locator("canvas"), chart.locator("figcaption > .muted")
+    canvas.hover(position={"x": 1, "y": 50})
+    canvas.focus()
 
     system.process("broker").kill()
     while page.locator("#run-state").inner_text() != "cancelled":  # the master rejoins
         page.evaluate("document.getElementById('run-cancel').click()")
         expect(page.locator("#run-cancel")).to_have_attribute("aria-busy", "false")
     generations = system.call("evolution", "evolution.history", run=second)["generations"]
+    expect(canvas).to_have_accessible_name(f"Chart: Errors, to generation {len(generations) - 1}")
+    expect(remark).to_have_text("generation 0")  # through every redraw, and the restart
+    expect(canvas).to_be_focused()
+    canvas.blur()
     expect(chart).to_contain_text(f"best{generations[-1]['fitness']:g}")
-    # The history is still being fetched again, and the layout may shift and take the focus away.
-    wanted = f"generation {len(generations) - 2}"
-    for _ in range(200):
-        chart.locator("canvas").blur()
-        chart.locator("canvas").press("ArrowLeft")
-        if wanted in chart.text_content():
-            break
-    expect(chart).to_contain_text(wanted)
 
     page.on("dialog", lambda dialog: dialog.accept())
     button(page, "Delete").click()
@@ -117,6 +117,24 @@ def test_runs_are_resumed_compared_reused_and_deleted_through_a_broker_restart(p
     expect(field(page, "Seed")).to_have_value("5")
     button(page, "Reset").click()
     expect(field(page, "Seed")).to_have_value("0")
+
+    train(page, "mux6", population=10, generations=2)  # shorter than the one it is compared with
+    expect(canvas).to_have_accessible_name("Chart: Errors, to generation 2")
+    expect(chart).to_contain_text(first)
+    canvas.press("ArrowLeft")
+    expect(remark).to_have_text("generation 1")
+
+
+def test_drafts_that_release_0_1_0_left_in_the_browser_are_there(page):
+    stored = (REPOSITORY / "tests/system/stored-1/browser.json").read_text("utf-8")
+    page.evaluate("(stored) => Object.assign(localStorage, JSON.parse(stored))", stored)
+    page.reload()
+    expect(field(page, "Message")).to_have_value("half a line")
+    go_to(page, "Lab")
+    expect(field(page, "Problem")).to_have_value("mux6")
+    expect(field(page, "Population")).to_have_value("77")
+    go_to(page, "Play")
+    expect(field(page, "Program")).to_have_value("(prog2 turn-left\n  move-forward) ; größe")
 
 
 def test_a_table_of_ones_own_is_uploaded_and_fitted(page):
@@ -192,10 +210,11 @@ def test_live_games_are_offered_and_watched(page, system):
     system.call("arcade", "pacman.stop", game=game["id"])
 
     teams = {side: {"name": side, "program": "chasers"} for side in ("left", "right")}
-    match = system.call("stadium", "soccer.play", **teams, players=1)
+    system.call("stadium", "soccer.play", **teams, players=1)
     button(page, "Live: left against right").click()
     expect(status(page)).to_contain_text(re.compile(r"left \d : \d right · cycle [1-9]"))
-    system.call("stadium", "soccer.stop", match=match["id"])
+    system.process("stadium").kill()
+    expect(status(page)).to_have_text("The stadium has gone")
     expect(page.locator("#live button")).to_have_count(0)
 
 

@@ -35,7 +35,7 @@ export class AgentsTab {
     shown.filter((member) => !member.ping).forEach(this.#ping);
     this.rows.show(new Map(shown.map((member) => [member.name, member])));
     setText(byId("agents-count"), count(this.roster.members.size, "agent"));
-    let note = "Add your own with ./run agent FILE.py, and it appears here.";
+    let note = "Add your own with evarium agent FILE.py, and it appears here.";
     if (shown.length === MOST_SHOWN)
       note = `The first ${MOST_SHOWN} are shown; find others by name.`;
     setText(byId("agents-note"), shown.length ? note : "Nobody has such a name; clear the search.");

@@ -62,7 +62,8 @@ class Chart {
     Object.assign(this, { measure, series });
     this.node.className = `card chart ${size}`;
     setText(this.heading, measure.heading);
-    this.canvas.ariaLabel = `Chart: ${measure.heading}`;
+    const last = series[0].generations.length - 1;
+    this.canvas.ariaLabel = `Chart: ${measure.heading}${last < 0 ? "" : `, to generation ${last}`}`;
     this.describe();
     this.surface.repaint();
   };
@@ -83,7 +84,9 @@ class HistoryChart extends Chart {
     this.canvas.onpointermove = ({ offsetX }) => this.#point(Math.round(this.xAt?.(offsetX) ?? 0));
     this.canvas.onpointerleave = this.canvas.onblur = () => this.#point(null);
     this.canvas.onkeydown = ({ key }) => {
-      if (key in STEPS) this.#point((this.#pointed ?? this.#last) + STEPS[key]);
+      // From the generation that is being shown: a compared run may be longer than the open one.
+      const shown = this.#pointed ?? this.series[0].generations.length - 1;
+      if (key in STEPS) this.#point(shown + STEPS[key]);
     };
   }
 

@@ -7,7 +7,7 @@ import { recall, remember } from "../memory.js";
 const PATIENCE_SECONDS = 150; // it may have to compile a simulator
 const SHOWING_MILLISECONDS = 200;
 
-const ABSENT = "The evolution master is not running. Start it with ./run agent evolution";
+const ABSENT = "The evolution master is not running. Start it with evarium agent evolution";
 export const isUnfinished = (run) => ["waiting", "running"].includes(run.state);
 
 export class Evolution {

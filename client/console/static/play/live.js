@@ -73,7 +73,10 @@ export class Live {
     if (!this.#watched) return;
     const { host, show, signal } = this.#watched;
     const either = AbortSignal.any([signal, this.tabSignal]);
-    if (!either.aborted)
-      this.bus.watch(host, show.topic, either, (frame) => this.stage.advance(frame));
+    if (either.aborted) return;
+    this.bus.watch(host, show.topic, either, (frame) => this.stage.advance(frame));
+    this.bus.presence(host, either, (isPresent) => {
+      if (!isPresent) this.stage.halt(`The ${host} has gone`);
+    });
   }
 }

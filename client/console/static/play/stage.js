@@ -14,6 +14,7 @@ export class Stage {
   #isPlaying = false;
   #isLive = false;
   #isWhole = true;
+  #notice = "";
   #request = 0;
   #lastTime = null;
 
@@ -41,6 +42,7 @@ export class Stage {
   /** `heading` says what never changes. Frames come through `extend`, or if `isLive`, `advance`. */
   open(heading, { isLive = false } = {}) {
     this.#scene = sceneFor(heading);
+    this.#notice = "";
     [this.#frames, this.#position, this.#isLive, this.#isWhole] = [[], 0, isLive, false];
     byId("stage-empty").hidden = true;
     byId("transport").hidden = isLive;
@@ -58,8 +60,13 @@ export class Stage {
   /** The picture glides from the last frame to this one. */
   advance(frame) {
     this.#frames = [this.#frames.at(-1) ?? frame, frame];
-    this.#position = 0;
+    [this.#position, this.#notice] = [0, ""];
     if (this.#lastTime === null) this.#animate();
+  }
+
+  /** Say why a live picture stands still, until another frame comes. */
+  halt(notice) {
+    setText(byId("stage-status"), (this.#notice = notice));
   }
 
   get #last() {
@@ -107,7 +114,7 @@ export class Stage {
       share: this.#position - index,
     };
     this.#scene.paint(pen, width, height, moment);
-    setText(byId("stage-status"), this.#scene.status(frame));
+    setText(byId("stage-status"), this.#notice || this.#scene.status(frame));
     byId("stage-position").value = index;
   }
 }

@@ -94,7 +94,7 @@ export class WorldTab {
 
   async #showMapping() {
     const status = await this.bus.call("mapper", "map.status").catch(ignoreBusError);
-    let text = "No mapper is running; start one with ./run agent mapper";
+    let text = "No mapper is running; start one with evarium agent mapper";
     if (status) {
       const mapped = `${number(Math.round(status.square_metres))} m² mapped in ${count(status.areas, "area")}`;
       text = `${mapped} · ${status.finished ? "finished" : status.activity}`;
