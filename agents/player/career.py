@@ -39,6 +39,7 @@ class Appearance:
         self.latest: Think | None = None
         self.command = Command()
         self.is_over = False
+        self.told_at = time.monotonic()
         self.cpu_at_start = time.process_time()
         self._senses = Senses()
         self.follow(brief.program or own_text)
@@ -55,7 +56,7 @@ class Appearance:
 
     def think(self, told: Think) -> Command:
         calls = told.calls if self._knows_mode else [told.mode, *told.calls]
-        self._knows_mode, self.latest = True, told
+        self._knows_mode, self.latest, self.told_at = True, told, time.monotonic()
         # The schema has checked the senses, and `Player` would take as long again to do so.
         think(self.mind, self._nodes, self._senses.fill(told, calls), command := blank(COMMAND))
         self.command = command_of(command)

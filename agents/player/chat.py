@@ -1,11 +1,15 @@
 """What a player says in chat: his beliefs, which are all that he has."""
 
+import time
+
 from evarium.agents import Intents, Refused
 from evarium.agents.player.career import Appearance, Career
 from evarium.protocols.soccer import Command
 from evarium.sim_bridge.soccer.pitch import forwards
 from evarium.sim_bridge.soccer.player.formation import Role
 from evarium.sim_bridge.soccer.player.mind import BALL_MEMORY
+
+_SILENT_SECONDS = 10.0  # a stadium that dies dismisses nobody
 
 
 def player_intents(career: Career) -> Intents:
@@ -14,6 +18,9 @@ def player_intents(career: Career) -> Intents:
     def playing() -> Appearance:
         if career.newest is None or career.newest.is_over or career.newest.latest is None:
             raise Refused('I am not in a match. Tell the stadium to "play champion v scripted".')
+        if (silence := time.monotonic() - career.newest.told_at) > _SILENT_SECONDS:
+            match = career.newest.brief.match
+            raise Refused(f"I have had no word of {match} for {silence:.0f} s; it may be lost.")
         return career.newest
 
     @intents.answer("where is the ball?", r"\bball\b")

@@ -84,4 +84,6 @@ def _meant(text: str) -> str:
 def _described(match: Match) -> str:
     board = f"{match.teams[0]} {match.score[0]} : {match.score[1]} {match.teams[1]}"
     how = f"cycle {match.time} of {match.cycles}" if match.state == "playing" else match.state
-    return f"{match.id}: {board}, {how}{f' ({match.reason})' if match.reason else ''}."
+    if match.reason:
+        how = match.reason if match.reason.startswith(how) else f"{how} ({match.reason})"
+    return f"{match.id}: {board}, {how}."

@@ -1,18 +1,21 @@
 """Has a stadium play a series of matches, and adds up the results."""
 
+import asyncio
 import contextlib
 from collections import Counter
 from collections.abc import Callable
 
 import msgspec
 
-from evarium.agents import Agent, BusError
+from evarium.agents import Agent, BusError, Refused, Request
 from evarium.agents.work import cancel
 from evarium.evolution import seeds
 from evarium.lab.soccer.series import Tally
+from evarium.protocols.errors import Absent, Unreachable
 from evarium.protocols.soccer import Frame, GetStatus, Match, Play, Stop
 
 _GLANCE_SECONDS = 0.25
+_REJOINING_SECONDS = 5.0
 _PATIENCE = 120.0  # the stadium may be loading the simulator
 
 
@@ -68,9 +71,33 @@ class LiveSeries:
             while not match.has_ended:
                 status = GetStatus(match.id, _GLANCE_SECONDS)
                 request = status if keep_going(match) else Stop(match.id)
-                match = await agent.request(stadium, request, timeout=_PATIENCE)
+                match = await _news_of(match, agent, stadium, request) or _lost(match)
         return match
 
     async def _film(self, agent: Agent, stadium: str, match: Match) -> None:
         async for frame in agent.subscribe(stadium, Frame, key=match.id):
             self.frames.append(frame)
+
+
+async def _news_of(
+    match: Match, agent: Agent, stadium: str, request: Request[Match]
+) -> Match | None:
+    """None if the stadium has died. A match outlives a restart of the broker."""
+    deadline = agent.loop.time() + _REJOINING_SECONDS
+    while agent.loop.time() < deadline:
+        try:
+            news = await agent.request(stadium, request, timeout=_PATIENCE)
+        except Refused:
+            return None
+        except (Absent, Unreachable):
+            await asyncio.sleep(_GLANCE_SECONDS)
+        else:
+            # A new stadium numbers its matches from 1 again.
+            return news if news.time >= match.time and news.owner == match.owner else None
+    return None
+
+
+def _lost(match: Match) -> Match:
+    score = f"{match.score[0]} : {match.score[1]}"
+    reason = f"the stadium went away at cycle {match.time:,}, with the score {score}; play again"
+    return msgspec.structs.replace(match, state="failed", reason=reason)

@@ -51,6 +51,26 @@ async def test_ctrl_c_stops_the_match_in_a_running_stadium(society):
     assert (await ask_stadium(ann, ListMatches())).matches[0].state == "stopped"
 
 
+async def test_a_match_is_followed_through_a_new_broker_and_lost_with_its_stadium(society):
+    stadium = await society.start("stadium")
+    ann, _ = [await society.add(Recorder(name)) for name in ("ann", "bob-1")]
+    arguments = ("soccer", "chasers", "@bob", "--players=1", "--shirt=left1=ann", "--pace=50")
+    command = asyncio.create_task(society.run(*arguments))
+    await eventually(lambda: len(ann.told) > 25)
+    await society.stop_broker()
+    await eventually(lambda: not ann.connected)
+    cycle = ann.told[-1].time
+    await society.start_broker()
+    await eventually(lambda: ann.told[-1].time > cycle + 75)
+    assert not command.done()
+
+    await society.remove(stadium)
+    await society.start("stadium")
+    done = await command
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.splitlines()[-1].startswith("evarium: the stadium went away at cycle")
+
+
 async def test_a_refusal_is_one_line(society):
     await society.start("stadium")
     done = await society.run("soccer", "@nobody", "@nobody", "--live")

@@ -24,13 +24,7 @@ from evarium.protocols.soccer import (
 )
 from evarium.sim_bridge.soccer.game import Game
 from support.live_soccer import Recorder, ask_stadium, play, until
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+from support.processes import is_gone
 
 
 async def players_of(client, prefix="player-"):
@@ -121,7 +115,7 @@ async def test_a_player_learns_but_not_from_strangers(society):
         await client.call("player", "soccer.think", {"look": too_many})
 
 
-async def test_one_who_joins_late_is_told_the_mode(society):
+async def test_one_who_joins_late_is_told_the_mode(society, monkeypatch):
     await society.start("player", team="chasers")
     client = await society.client()
     await client.request("player", Brief("m", 0, 5))
@@ -136,3 +130,5 @@ async def test_one_who_joins_late_is_told_the_mode(society):
     told.step, told.look = 901, Look(ball=Sighting(10.0, 0))
     await client.request("player", told)
     assert "10 m from me; I have just seen it" in await society.ask("player", "ball?")
+    monkeypatch.setattr("evarium.agents.player.chat._SILENT_SECONDS", 0)
+    assert "no word of m for" in await society.ask("player", "ball?")

@@ -9,6 +9,7 @@ import pytest
 
 from evarium.agents import BusError
 from evarium.agents.testing import eventually
+from support.processes import is_gone
 
 CORE_AGENTS = {"directory", "world", "renderer", "mapper"}
 
@@ -19,13 +20,6 @@ async def up(society):
     launcher = society.spawn("up", stdout=subprocess.PIPE, text=True)
     assert (await asyncio.to_thread(launcher.stdout.readline)).startswith("Evarium is up")
     return launcher
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 def child_named(launcher, name):
