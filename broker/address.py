@@ -78,10 +78,17 @@ def find_broker(url: str | None = None) -> Address:
     if url := url or os.environ.get("EVARIUM_BROKER"):
         return parse_invite(url)
     if file := os.environ.get("EVARIUM_BROKER_FILE"):
-        return parse_invite(Path(file).read_text(encoding="utf-8-sig", errors="replace"))
+        return read_invite(Path(file))
     if sys.platform == "win32":
         raise BadAddress("on Windows, join through an invite: --broker URL or EVARIUM_BROKER")
     return Local(home_folder())
+
+
+def read_invite(file: Path) -> Invite:
+    try:
+        return parse_invite(file.read_text(encoding="utf-8-sig", errors="replace"))
+    except BadAddress as error:
+        raise BadAddress(f"{file}: {error}, and save that alone as UTF-8") from None
 
 
 def parse_invite(url: str) -> Invite:

@@ -4,7 +4,7 @@ import contextlib
 import dataclasses
 from pathlib import Path
 
-from evarium.broker.address import BadAddress, Invite, parse_invite
+from evarium.broker.address import BadAddress, Invite, read_invite
 from evarium.broker.home import write_privately
 from evarium.broker.keyring import Keyring, KeyringError
 
@@ -31,7 +31,7 @@ def _saved_invite(file: Path, name: str) -> Invite | None:
     if not file.exists():
         return None
     with contextlib.suppress(BadAddress):
-        saved = parse_invite(file.read_text(encoding="utf-8-sig", errors="replace"))
+        saved = read_invite(file)
         if saved.name == name:
             return saved
     raise KeyringError(f"{file} holds something other than an invite for {name}; it is left alone")

@@ -15,6 +15,7 @@ from evarium.protocols.errors import BusError, Forbidden, Malformed, TooLarge, U
 
 # These log only through the bus's lazy logger, and so can skip importing structlog.
 _QUICK_COMMANDS = ("ls", "ping", "describe", "call", "watch", "invite")
+_QUIET_COMMANDS = ("chat", "view")  # they tell of outages in their own words
 _LOG_LEVELS = ("debug", "info", "warning", "error", "critical")
 _BAD_PATHS = (
     FileExistsError,
@@ -63,6 +64,8 @@ def main() -> None:
     if (level := os.environ.get("EVARIUM_LOG", "info")).lower() not in _LOG_LEVELS:
         fail(f"EVARIUM_LOG is one of {', '.join(_LOG_LEVELS)}, not {level!r}", status=2)
     wanted = sys.argv[1] if len(sys.argv) > 1 else None
+    if wanted in _QUIET_COMMANDS:
+        os.environ.setdefault("EVARIUM_LOG", "error")
     if wanted not in _QUICK_COMMANDS:
         configure_logging()
     app = build_app(wanted)

@@ -1,14 +1,12 @@
 import contextlib
 import io
-import os
 import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from evarium.agents.event_loop import run_main
-from evarium.broker.logs import configure_logging
-from evarium.cli.bus import BrokerOption, TimeoutOption
+from evarium.cli.bus import BrokerOption, OwnNameOption, TimeoutOption
 from evarium.cli.output import JsonOption, fail, note, print_json, print_text
 from evarium.protocols.envelope import NAME
 
@@ -26,9 +24,7 @@ def command(
             "-m", "--message", metavar="TEXT", help="Print the answer to this, and leave."
         ),
     ] = None,
-    name: Annotated[
-        str | None, typer.Option(metavar="ME", help="By default your login, or your invite's name.")
-    ] = None,
+    name: OwnNameOption = None,
     timeout: TimeoutOption = 60.0,
     broker: BrokerOption = None,
     json: JsonOption = False,
@@ -37,8 +33,6 @@ def command(
     partner = partner and partner.lower()
     if partner is not None and not NAME.fullmatch(partner):
         fail(f"{partner!r} is nobody's name; a message goes after -m", status=2)
-    os.environ.setdefault("EVARIUM_LOG", "error")  # chat tells of outages in its own words
-    configure_logging()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     if message is not None:

@@ -1,22 +1,18 @@
 import contextlib
-import os
 import re
 import signal
 from typing import Annotated
 
 import typer
 
-from evarium.broker.logs import configure_logging
-from evarium.cli.bus import BrokerOption
+from evarium.cli.bus import BrokerOption, OwnNameOption
 from evarium.cli.output import fail
 
 _INSTEAD = "`evarium chat` works in a terminal"
 
 
 def command(
-    name: Annotated[
-        str | None, typer.Option(metavar="ME", help="By default your login, or your invite's name.")
-    ] = None,
+    name: OwnNameOption = None,
     size: Annotated[str, typer.Option(metavar="WxH", help="Of the window.")] = "1280x720",
     scale: Annotated[
         float | None, typer.Option(help="Of text and panels, 0.5 to 4. By default the display's.")
@@ -34,8 +30,6 @@ def command(
         fail(f"--size is like 1280x720, and at least 480x320, not {size!r}", status=2)
     if scale is not None and not 0.5 <= scale <= 4:
         fail(f"--scale is from 0.5 to 4, not {scale:g}", status=2)
-    os.environ.setdefault("EVARIUM_LOG", "error")  # the window tells of outages in its own words
-    configure_logging()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt):
         _view(name, broker, (int(sides[1]), int(sides[2])), scale, smooth, fps)

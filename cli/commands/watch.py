@@ -1,4 +1,3 @@
-import asyncio
 import contextlib
 from typing import Annotated
 
@@ -7,6 +6,7 @@ import typer
 from evarium.agents import Agent
 from evarium.cli.bus import BrokerOption, NameArgument, on_bus
 from evarium.cli.output import JsonOption, note, print_json, print_text, to_json
+from evarium.client.chat.joining import until_done_or_expelled
 from evarium.protocols import core
 from evarium.protocols.errors import Absent, TimedOut, UnknownVerb
 
@@ -36,12 +36,8 @@ def command(
                     print_text(f"{items.topic} {to_json(item)}")
                 shown += 1
 
-    async def show_until_failure(agent: Agent) -> None:
-        jobs = [asyncio.create_task(job) for job in (show(agent), agent.until_failure())]
-        await next(asyncio.as_completed(jobs))
-
     with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
-        on_bus(broker, show_until_failure)
+        on_bus(broker, lambda agent: until_done_or_expelled(agent, show(agent)))
 
 
 async def _full_topic(agent: Agent, name: str, topic: str) -> str:

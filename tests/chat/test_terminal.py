@@ -3,7 +3,7 @@ import pytest
 from evarium.agents import Agent
 from evarium.broker.keyring import Keyring
 from support.little_world import stand, start_world_and_renderer
-from support.terminal import CTRL_C, CTRL_D, TAB, UP, Terminal
+from support.terminal import CTRL_C, CTRL_D, UP, Terminal
 
 
 @pytest.fixture
@@ -25,32 +25,23 @@ async def test_a_visit_with_no_world_and_no_directory(society, parrot, chat):
     await ada.shows("parrot  Repeats things.")
     await ada.shows("ada | no world")
     assert not any("mute" in row for row in ada.rows)
-    ada.enter("anybody?")
-    await ada.shows("! not sent: choose somebody")
-    ada.enter("/got kitchen")
-    await ada.shows("did you mean /go?")
-    ada.enter("/go kitchen")
-    await ada.shows("no world is running")
-    ada.enter("/help")
-    await ada.shows("/talk TEXT")
+    await ada.answers("anybody?", "! not sent: choose somebody")
+    await ada.answers("/got kitchen", "did you mean /go?")
+    await ada.answers("/go kitchen", "no world is running")
+    await ada.answers("/help", "/talk TEXT")
 
-    ada.type("/to pa")
-    ada.type(TAB)
-    await ada.shows("/to parrot")
-    ada.enter()
+    await ada.completes("/to pa", "/to parrot")
     await ada.shows("Talking to parrot.")
     ada.type("half a li")
     await ada.shows("ada to parrot> half a li")
     await parrot.say("ada", "excuse me")
     await ada.shows("parrot: excuse me")
-    ada.enter("ne")
-    await ada.shows("parrot: ada said half a line")
+    await ada.answers("ne", "parrot: ada said half a line")
     assert ada.rows[ada.rows.index("parrot: excuse me") + 1] == "ada to parrot> half a line"
 
     await society.stop_broker()
     await ada.shows("The broker has gone")
-    ada.enter("still there?")
-    await ada.shows("! not sent: the broker is away")
+    await ada.answers("still there?", "! not sent: the broker is away")
     await society.start_broker()
     await ada.shows("The broker is back.")
     await society.until_present("parrot")
@@ -78,15 +69,11 @@ async def test_two_people_with_one_login_talk_and_walk(society, chat):
     first.enter("/talk bot, how are you?")
     await second.shows("ada (nearby): bot, how are you?")
     await first.shows("bot: you asked how are you?")
-    first.type("/go fr")
-    first.type(TAB)
-    await first.shows("/go Front Desk")
-    first.enter()
+    await first.completes("/go fr", "/go Front Desk")
     await first.shows("Reached Front Desk")
     first.type("never mind")
     first.type(CTRL_C)
-    first.enter("/where")
-    await first.shows("Within earshot: ")
+    await first.answers("/where", "Within earshot: ")
     first.type(CTRL_C)
     second.enter("/quit")
     assert await first.exit_status() == 0

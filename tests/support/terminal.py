@@ -43,6 +43,16 @@ class Terminal:
         except AssertionError:
             raise AssertionError("\n".join([f"{text!r} is not on:", *self.rows])) from None
 
+    async def answers(self, line, text):
+        self.enter(line)
+        await self.shows(text)
+
+    async def completes(self, start, line):
+        """Tab makes `line` of `start`, and that is entered."""
+        self.type(start + TAB)
+        await self.shows(line)
+        self.enter()
+
     async def exit_status(self):
         status = await asyncio.to_thread(self.process.wait, 60)
         assert termios.tcgetattr(self._tty)[3] & termios.ECHO, "the terminal was left raw"
