@@ -92,6 +92,9 @@ class Visit:
         return card
 
     async def send(self, partner: str, text: str) -> None:
+        if text.lower().startswith("/go "):  # bots suggest it, since `evarium chat` has it
+            await self.walk_to(text[4:].strip())
+            return
         line = Line(self.agent.name, text)
         self.inbox.add(partner, line, is_news=False)
         try:

@@ -104,3 +104,10 @@ async def test_a_line_that_does_not_arrive_is_kept_with_the_reason(society, star
     [private], [aloud] = visit.inbox["mute"].lines, visit.inbox[NEARBY].lines
     assert (private.text, aloud.text) == ("hello?", "anyone?")
     assert "does not chat" in private.failure and "broker" in aloud.failure
+
+
+async def test_go_walks_as_it_does_in_the_terminal(society, start_world):
+    await start_world(ROOM)
+    visit = await arrive(society)
+    await visit.send(NEARBY, "/go Atlantis")
+    assert "Atlantis" in visit.notice and not visit.inbox[NEARBY].lines
