@@ -28,3 +28,15 @@ def test_every_link_leads_somewhere(page):
 def test_the_readme_links_every_page():
     readme = (REPOSITORY / "README.md").read_text()
     assert [page.name for page in REPOSITORY.glob("docs/*.md") if page.name not in readme] == []
+
+
+def test_the_code_that_the_theses_are_mapped_to_exists():
+    files = "\n".join(
+        file.relative_to(REPOSITORY).as_posix()
+        for link in (REPOSITORY / ".typing/evarium").iterdir()
+        for file in (REPOSITORY / link.name).rglob("*")
+    )
+    rows = re.findall(r"^\|.*?\|(.*?)\|", (REPOSITORY / "docs/theses.md").read_text(), re.MULTILINE)
+    paths = re.findall(r"`(.*?)`", " ".join(rows))
+    assert len(paths) > 50
+    assert [path for path in paths if not re.search(rf"(^|/){path}", files, re.MULTILINE)] == []
