@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import multiprocessing
+import multiprocessing.util
 import os
 import threading
 from collections.abc import Sequence
@@ -68,6 +69,9 @@ class LocalExecutor:
         multiprocessing.set_forkserver_preload(["evarium.evolution.experiment"])
         self.workers = workers
         self._pool: Any = pebble.ProcessPool(workers, initializer=start_worker, context=context)
+        # A child process such as a Dask worker skips `atexit`, and at its end waits for all its
+        # children, which the pool would go on replacing.
+        self._stop = multiprocessing.util.Finalize(None, _stop, [self._pool], exitpriority=20)
 
     def run(self, tasks: Sequence[Task], timeout: float, cancel: Cancel) -> list[Done | Failure]:
         futures = [self._pool.schedule(perform, args=[task], timeout=timeout) for task in tasks]
@@ -82,8 +86,12 @@ class LocalExecutor:
         return [_outcome(future, timeout) for future in futures]
 
     def close(self) -> None:
-        self._pool.stop()
-        self._pool.join()
+        self._stop()
+
+
+def _stop(pool: Any) -> None:
+    pool.stop()
+    pool.join()
 
 
 def _outcome(future: concurrent.futures.Future[Done], timeout: float) -> Done | Failure:

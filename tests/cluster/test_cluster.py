@@ -1,6 +1,8 @@
 """Runs on a real Dask scheduler and real worker processes."""
 
 import socket
+import subprocess
+import sys
 import threading
 
 import psutil
@@ -144,6 +146,29 @@ def test_the_tests_cluster_listens_on_loopback_only(cluster, one_worker):
     family += family[1].children(recursive=True)
     sockets = [each for process in family for each in process.net_connections()]
     assert {each.laddr.ip for each in sockets if each.status == "LISTEN"} == {"127.0.0.1"}
+
+
+LEFT_OPEN = """
+import multiprocessing, threading
+from evarium.evolution.executors import LocalExecutor
+from evarium.evolution.experiment import Experiment
+from evarium.evolution.tasks import Task
+
+def evaluate():
+    global executor
+    executor = LocalExecutor(1, "fork")
+    executor.run([Task(Experiment("mux6").spec(), "warm_up", [])], 60, threading.Event())
+
+worker = multiprocessing.get_context("fork").Process(target=evaluate)
+worker.start()
+worker.join(60)
+worker.kill()
+raise SystemExit(worker.exitcode != 0)
+"""
+
+
+def test_a_child_process_such_as_a_nannys_worker_can_end_with_its_executor_open():
+    assert subprocess.run([sys.executable, "-c", LEFT_OPEN], check=False).returncode == 0
 
 
 def test_an_absent_scheduler_is_named(monkeypatch, tmp_path):
