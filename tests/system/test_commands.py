@@ -103,5 +103,5 @@ async def test_invites_work_while_the_broker_runs_and_after_its_restart(society)
 def test_listing_loads_nothing_heavy():
     script = "import sys, evarium.cli.main, evarium.cli.commands.ls; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout
-    assert "zmq" in loaded.split()
+    assert "evarium.broker.connection" in loaded.split()
     assert not {"numba", "numpy", "OpenGL", "scipy", "structlog"} & set(loaded.split())
