@@ -4,22 +4,25 @@ trimesh misreads in silence a byte order mark, an indent, a short line, a negati
 concave face.
 """
 
+import re
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import shapely
 
-from evarium.sim_bridge.world.model import Floats, WorldError, check_triangle_count
+from evarium.sim_bridge.world.model import MAX_TRIANGLES, Floats, WorldError, check_triangle_count
+
+_FACE = re.compile(r"^[^\S\n]*[fF]\b([^#\n]*)", re.MULTILINE)
 
 Vertex = tuple[float, float, float]
 
 
 def plain_obj(path: Path) -> bytes:
     text = path.read_text(encoding="utf-8-sig", errors="replace").replace("\\\n", " ")
-    check_triangle_count(max(text.count("\nf "), 1))
+    check_triangle_count(_count_triangles(text))
     vertices: list[Vertex] = []
     faces: list[list[int]] = []
-    triangles = 0
     for number, line in enumerate(text.splitlines(), start=1):
         kind, *fields = line.partition("#")[0].lower().split() or [""]
         try:
@@ -30,12 +33,15 @@ def plain_obj(path: Path) -> bytes:
                 faces += _convex_faces(_corners(fields, len(vertices)), vertices)
         except ValueError:
             raise WorldError(f"line {number} is cut short or damaged: {line[:60]!r}") from None
-        if kind == "f":
-            check_triangle_count(triangles := triangles + len(fields) - 2)
-    check_triangle_count(triangles)
     lines = [f"v {x} {y} {z}" for x, y, z in vertices]
     lines += ("f " + " ".join(map(str, corners)) for corners in faces)
     return "\n".join(lines).encode()
+
+
+def _count_triangles(text: str) -> int:
+    """Far sooner than reading them, and no further than it takes to pass the limit."""
+    faces = islice(_FACE.finditer(text), MAX_TRIANGLES + 1)
+    return sum(max(len(face[1].split()) - 2, 1) for face in faces)
 
 
 def _corners(fields: list[str], vertices_so_far: int) -> list[int]:

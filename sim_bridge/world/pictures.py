@@ -45,7 +45,7 @@ def read_picture(path: Path) -> Picture:
         try:
             picture = Image.open(file, formats=_FORMATS)
             check_size(*picture.size)
-            channels = _channels(ImageOps.exif_transpose(picture))
+            shades, opacity, is_grey = _channels(ImageOps.exif_transpose(picture))
         except Image.DecompressionBombError:
             raise WorldError("the picture is past the limit of 64 million cells") from None
         except UnidentifiedImageError:
@@ -54,7 +54,7 @@ def read_picture(path: Path) -> Picture:
             raise
         except (OSError, ValueError, SyntaxError) as error:
             raise WorldError(f"the picture is cut short or damaged ({error})") from None
-    return Picture(*(channel[::-1] for channel in channels))
+    return Picture(shades[::-1], opacity[::-1], is_grey[::-1])
 
 
 def _channels(picture: Image.Image) -> Picture:

@@ -102,7 +102,7 @@ def test_an_obj_file_reads_the_same_however_it_is_written(tmp_path, text):
         (TERRACE + "f 1 2 9", "damaged"),
         (TERRACE.replace("6 0 4", "nan 0 4"), "not a number"),
         (TERRACE.replace("0 4", "0 0.1"), "is it in metres"),
-        ("v 0 0 0" + "\nf 1 1 1" * 2_000_001, "limit of 2 million triangles"),
+        ("v 0 0 0" + "\nf 1 1 1 1 1 1 1" * 400_001, "limit of 2 million triangles"),
     ],
     ids=lambda text: text[-12:],
 )
