@@ -21,6 +21,7 @@ import shapely
 from evarium.agents import Agent
 from evarium.agents.mapper.messages import from_message
 from evarium.agents.testing import Society
+from evarium.agents.walking.sight import sight_of
 from evarium.lab.explore.expedition import Expedition, warm_up
 from evarium.lab.explore.generated import generate_world, random_starts
 from evarium.lab.explore.scenarios import attempt, route_ratios
@@ -30,7 +31,7 @@ from evarium.navigation.atlas import Atlas
 from evarium.navigation.discontinuity import by_rule
 from evarium.navigation.errands import explore
 from evarium.navigation.follower import Follower, Progress
-from evarium.navigation.motion import Point, Sight
+from evarium.navigation.motion import Point
 from evarium.navigation.navigator import Outcome
 from evarium.navigation.network import choose_detector
 from evarium.protocols import core, depth
@@ -182,10 +183,7 @@ async def _wander(walker: Agent, goals: list[Point]) -> None:
     async for line in walker.body.scanlines():
         if follower.progress is not Progress.WALKING:
             follower.follow([goals.pop()], within=0.5)
-        x, y, heading = line.pose
-        await walker.body.move(
-            *follower.step(Sight(x, y, heading, line.ranges, line.avatars, line.tick))
-        )
+        await walker.body.move(*follower.step(sight_of(line)))
 
 
 async def _live(society: Society) -> None:

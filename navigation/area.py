@@ -36,16 +36,19 @@ class Area:
 
     @cached_property
     def segments(self) -> Floats:
-        """The borders, as rows `x1, y1, x2, y2`."""
-        lines = shapely.get_parts(self.borders)
-        points, owners = shapely.get_coordinates(lines, return_index=True)
-        return np.hstack([points[:-1], points[1:]])[owners[:-1] == owners[1:]]
+        return segments_of(self.borders)
 
     @cached_property
     def bounds(self) -> Floats:
         """`left, bottom, right, top`, of the outline and the borders together."""
         points = np.vstack([self.outline, self.segments.reshape(-1, 2)])
         return np.hstack([points.min(axis=0), points.max(axis=0)])
+
+
+def segments_of(lines: shapely.Geometry | list[shapely.Geometry]) -> Floats:
+    """Rows `x1, y1, x2, y2`."""
+    points, owners = shapely.get_coordinates(shapely.get_parts(lines), return_index=True)
+    return np.hstack([points[:-1], points[1:]])[owners[:-1] == owners[1:]]
 
 
 def point_lists(lines: shapely.Geometry) -> list[list[Point]]:

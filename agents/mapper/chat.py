@@ -5,6 +5,7 @@ import math
 from evarium.agents import Agent, Intents, Refused
 from evarium.agents.intents import POINT
 from evarium.agents.mapper.mapper import Mapper
+from evarium.agents.walking.report import spell as roughly
 from evarium.navigation.motion import Point
 from evarium.navigation.navigator import Outcome
 from evarium.navigation.planning import spell
@@ -69,7 +70,7 @@ class _Talk:
         close = [name for name, spot in places.items() if math.dist(spot, here) < _NEAR_A_PLACE]
         landmark = min(close, key=lambda name: math.dist(places[name], here), default=None)
         near = f", near the {landmark}" if landmark else ""
-        return f"I am at {_rough(here)}{near}, {_DOING.get(status.activity, status.activity)}."
+        return f"I am at {roughly(here)}{near}, {_DOING.get(status.activity, status.activity)}."
 
     async def progress(self) -> str:
         status = await self._mapper.status()
@@ -106,7 +107,7 @@ class _Talk:
         goal = await self._position_of(sender)
         if goal is None:
             return 'I cannot see you: you have no avatar. Try "go to X,Y".'
-        await self._agent.say(sender, f"On my way to you at {_rough(goal)}.")
+        await self._agent.say(sender, f"On my way to you at {roughly(goal)}.")
         for _ in range(_MOST_CHASES):
             outcome = await self._mapper.travel(goal, _POLITE_DISTANCE)
             if outcome is not Outcome.ARRIVED:
@@ -133,7 +134,7 @@ class _Talk:
             route = await self._mapper.route(FindRoute(goal, start))
         except Refused as reason:
             return f"I know no route to {spell(goal)}: {reason}."
-        corners = [_rough(point) for point in route.points]
+        corners = [roughly(point) for point in route.points]
         if len(corners) > _MOST_CORNERS_LISTED:
             corners[_MOST_CORNERS_LISTED:-1] = ["..."]
         way = " > ".join(corners)
@@ -153,10 +154,6 @@ class _Talk:
                 return spot
         known = f"The places here are {', '.join(places)}" if places else "This world names none"
         raise Refused(f"I know no place called {place[:64]!r}. {known}; or give a point as X,Y.")
-
-
-def _rough(point: Point) -> str:
-    return spell((round(point[0], 1), round(point[1], 1)))
 
 
 def _count(number: int, thing: str) -> str:

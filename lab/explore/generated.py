@@ -9,6 +9,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 from shapely import affinity
 
+from evarium.navigation.area import segments_of
 from evarium.navigation.motion import Point
 from evarium.sim_bridge.world import RADIUS, World, reachable_centres
 
@@ -27,10 +28,7 @@ def generate_world(seed: int, side: float = 20.0) -> World:
     solid = affinity.rotate(shapely.union_all(blocks), angle, origin=(0, 0))
     lines = shapely.MultiLineString([*fences, shapely.box(0, 0, side, side).exterior.coords])
     lines = affinity.rotate(lines, angle, origin=(0, 0))
-    parts = shapely.get_parts([lines, solid.boundary])
-    points, owners = shapely.get_coordinates(parts, return_index=True)
-    walls = np.hstack([points[:-1], points[1:]])[owners[:-1] == owners[1:]]
-    return World(f"generated-{seed}", walls, solid=solid)
+    return World(f"generated-{seed}", segments_of([lines, solid.boundary]), solid=solid)
 
 
 def random_starts(world: World, radius: float, count: int, seed: int) -> list[Point]:
