@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import FrameType
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Self
 
 import typer
 
@@ -48,53 +48,53 @@ def cancel_on_signals() -> Iterator[threading.Event]:
             signal.signal(number, handler)
 
 
-class Progress:
+class StatusLine:
     """One line that is redrawn on a terminal; elsewhere, a line every few seconds."""
 
     def __init__(self) -> None:
-        self._terminal = sys.stderr.isatty()
+        self.is_terminal = sys.stderr.isatty()
         self._due = 0.0
-        self._unshown: Generation | None = None
-        self._start: tuple[float, int] | None = None
-        self._warned = False
+        self._latest = self._shown = ""
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._unshown:
-            self._show(self._unshown)
-        if self._terminal and self._start:
+        if self._latest != self._shown:
+            self._show()
+        if self.is_terminal and self._shown:
             print(file=sys.stderr)
+
+    def update(self, line: str, seconds_left: float | None) -> None:
+        if seconds_left is not None:
+            line += "  {}:{:02} left".format(*divmod(int(seconds_left), 60))
+        self._latest = line
+        if time.monotonic() >= self._due:
+            self._due = time.monotonic() + (0.1 if self.is_terminal else 3.0)
+            self._show()
+
+    def _show(self) -> None:
+        line = self._shown = self._latest
+        print(f"\r{line}\x1b[K" if self.is_terminal else line + "\n", end="", file=sys.stderr)
+        sys.stderr.flush()
+
+
+class Progress(StatusLine):
+    _start: tuple[float, int] | None = None
+    _warned = False
 
     def __call__(self, record: "Generation") -> None:
         self._start = self._start or (time.monotonic(), record.generation)
-        self._unshown = record
         if record.error and not self._warned:
             self._warned = True
-            note(f"{chr(10) * self._terminal}a program failed: {one_line(record.error)}")
-        if time.monotonic() >= self._due:
-            self._due = time.monotonic() + (0.1 if self._terminal else 2.0)
-            self._show(record)
-
-    def _show(self, record: "Generation") -> None:
-        self._unshown = None
-        line = (
-            f"generation {record.generation}/{record.generations}  best {record.fitness:.6g}"
-            f"  size {record.size}  evaluations {record.evaluations:,}{self._time_left(record)}"
-        )
-        print(f"\r{line}\x1b[K" if self._terminal else line + "\n", end="", file=sys.stderr)
-        sys.stderr.flush()
-
-    def _time_left(self, record: "Generation") -> str:
-        assert self._start is not None
+            note(f"{chr(10) * self.is_terminal}a program failed: {one_line(record.error)}")
         elapsed, done = time.monotonic() - self._start[0], record.generation - self._start[1]
-        if elapsed < 2 or not done or record.solved or record.generation >= record.generations:
-            return ""
-        minutes, seconds = divmod(
-            int(elapsed / done * (record.generations - record.generation)), 60
+        left = 0 if record.solved else record.generations - record.generation
+        self.update(
+            f"generation {record.generation}/{record.generations}  best {record.fitness:.6g}"
+            f"  size {record.size}  evaluations {record.evaluations:,}",
+            elapsed / done * left if elapsed >= 2 and done and left > 0 else None,
         )
-        return f"  {minutes}:{seconds:02} left"
 
 
 def print_result(result: "Result", *, json: bool) -> None:

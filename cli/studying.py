@@ -6,57 +6,51 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from evarium.cli.evolving import cancel_on_signals
+from evarium.cli.evolving import StatusLine, cancel_on_signals
 from evarium.cli.output import fail, note, print_json, print_table, print_text
 from evarium.lab import studies
 from evarium.lab.studies.layout import REPORT, is_study
 from evarium.lab.studies.tables import Row
 
 
-class StudyProgress:
-    """One line that is redrawn on a terminal; elsewhere, a line every few seconds."""
-
+class _Progress(StatusLine):
     def __init__(self) -> None:
-        self._terminal = sys.stderr.isatty()
+        super().__init__()
         self._start = time.monotonic()
-        self._due = 0.0
-
-    def __enter__(self) -> "StudyProgress":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._terminal and self._due:
-            print(file=sys.stderr)
 
     def __call__(self, progress: studies.Progress) -> None:
-        now = time.monotonic()
-        if now < self._due and progress.finished < progress.runs:
-            return
-        self._due = now + (0.2 if self._terminal else 5.0)
-        line = f"runs {progress.finished}/{progress.runs}"
+        line, left = f"runs {progress.finished}/{progress.runs}", None
         if 0.01 < progress.share < 1:
-            left = int((now - self._start) * (1 / progress.share - 1))
-            line += f"  {progress.share:.0%}  {left // 60}:{left % 60:02} left"
-        print(f"\r{line}\x1b[K" if self._terminal else line + "\n", end="", file=sys.stderr)
-        sys.stderr.flush()
+            line += f"  {progress.share:.0%}"
+            left = (time.monotonic() - self._start) * (1 / progress.share - 1)
+        self.update(line, left)
+
+
+def run_showing_progress(
+    study: studies.Study, out: Path, workers: int | None, scheduler: str | None
+) -> studies.Outcome:
+    with cancel_on_signals() as cancel, _Progress() as progress:
+        return studies.run_study(
+            study, out, workers=workers, scheduler=scheduler, on_progress=progress, cancel=cancel
+        )
+
+
+def fail_if_runs_failed(outcome: studies.Outcome) -> None:
+    for folder, error in outcome.failures.items():
+        fail(f"{len(outcome.failures)} runs failed; {folder}: {error}", status=1)
 
 
 def run_and_report(
     study: studies.Study, out: Path, *, workers: int | None, scheduler: str | None, json: bool
 ) -> None:
-    with cancel_on_signals() as cancel, StudyProgress() as progress:
-        outcome = studies.run_study(
-            study, out, workers=workers, scheduler=scheduler, on_progress=progress, cancel=cancel
-        )
+    outcome = run_showing_progress(study, out, workers, scheduler)
     counts = {"study": str(out), "runs": outcome.runs, "finished": outcome.finished}
     if outcome.is_complete:
         report_on([out], None, json=json, also=counts)
         return
     if json:
         print_json({**counts, "failures": outcome.failures})
-    if outcome.failures:
-        folder, error = next(iter(outcome.failures.items()))
-        fail(f"{len(outcome.failures)} runs failed; {folder}: {error}", status=1)
+    fail_if_runs_failed(outcome)
     note(f"stopped with {outcome.finished} of {outcome.runs} runs finished, in {out}")
     note(f"continue with: evarium {shlex.join(sys.argv[1:])}")
 

@@ -1,12 +1,6 @@
-"""An executor on a Dask cluster. Dask unpickles what it is sent, so it is for trusted networks.
+"""An executor on a Dask cluster. Dask unpickles what it is sent: trusted networks only."""
 
-Each thread of a Dask worker evaluates in a process of its own. A fitness call that hangs or crashes
-then costs that process only, and `--nthreads 8` really uses eight cores.
-"""
-
-import importlib.metadata
 import logging
-import multiprocessing
 import pickle
 import sys
 import threading
@@ -16,16 +10,15 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any
 
-from evarium.evolution.dispatch import START_SECONDS
+from evarium.evolution.cluster_worker import VERSION, perform_chunk
 from evarium.evolution.errors import BadInput, Cancelled, RunFailed
-from evarium.evolution.executors import CANCEL_POLL_SECONDS, Cancel, LocalExecutor
+from evarium.evolution.executors import CANCEL_POLL_SECONDS, Cancel
 from evarium.evolution.tasks import Done, Failure, ProblemSpec, Task, describe
 
 CONNECT_SECONDS = 10.0
 # How long a run waits with no worker at all, as while a batch queue starts them.
 WORKERLESS_SECONDS = 900.0
 _ROLL_CALL_SECONDS = 2.0
-_VERSION = importlib.metadata.version("evarium")
 
 
 @contextmanager
@@ -94,18 +87,22 @@ class DaskExecutor:
         problem = tasks[0].problem
         try:
             if problem not in self._problems:
-                packed = pickle.dumps((_VERSION, problem))
+                packed = pickle.dumps((VERSION, problem))
                 self._problems[problem] = self._client.submit(bytes, packed, key=_key("problem"))
             shared = {"problem": self._problems[problem], "timeout": timeout}
             # As bytes, or Dask would search every program's text and seeds for futures.
             chunks = [pickle.dumps((task.method, task.calls)) for task in tasks]
             if tasks[0].calls or not self._threads:
-                return self._client.map(_perform, chunks, key=[_key() for _ in chunks], **shared)
+                return self._client.map(
+                    perform_chunk, chunks, key=[_key() for _ in chunks], **shared
+                )
             # Warming up: each worker shows that it can load the problem.
             places = [name for name, threads in self._threads.items() for _ in range(threads)]
             options = {"allow_other_workers": True, **shared}
             return [
-                self._client.submit(_perform, chunks[0], key=_key(), workers=[place], **options)
+                self._client.submit(
+                    perform_chunk, chunks[0], key=_key(), workers=[place], **options
+                )
                 for place in places
             ]
         except Exception as error:
@@ -136,52 +133,6 @@ class DaskExecutor:
             f"the cluster at {self._address} failed ({cause}); its scheduler must be running,"
             " and it and each worker need Evarium"
         )
-
-
-class _Bench(threading.local):
-    """The process in which one thread of a worker evaluates, and the problems that it has built."""
-
-    def __init__(self) -> None:
-        self.executor: LocalExecutor | None = None
-        self.built: ProblemSpec | None = None
-
-
-class _Released:
-    """Set once the run no longer wants the task that this thread is working on."""
-
-    def __init__(self) -> None:
-        import distributed
-
-        worker = distributed.get_worker()
-        self._task = worker.state.tasks[worker.get_current_task()]
-
-    def is_set(self) -> bool:
-        return self._task.state == "cancelled"
-
-
-_bench = _Bench()
-
-
-def _perform(chunk: bytes, problem: bytes, timeout: float) -> bytes:
-    version, spec = pickle.loads(problem)
-    if version != _VERSION:
-        raise RunFailed(f"a worker has Evarium {_VERSION}, and the run has {version}")
-    if _bench.executor is None:
-        multiprocessing.current_process().daemon = False  # or a nanny's worker may have no children
-        _bench.executor = LocalExecutor(1)
-    task, released = Task(spec, *pickle.loads(chunk)), _Released()
-    built, _bench.built = _bench.built, None  # any way out but the last line may kill the process
-    try:
-        # A late worker builds the problem now, and no program pays for that or for its failure.
-        if built != spec:
-            (outcome,) = _bench.executor.run([task._replace(calls=[])], START_SECONDS, released)
-            if isinstance(outcome, Failure):
-                raise RunFailed(f"a worker cannot load the problem: {outcome.error}")
-        (outcome,) = _bench.executor.run([task], timeout, released)
-    except Cancelled:
-        return b""
-    _bench.built = spec if isinstance(outcome, Done) else None
-    return pickle.dumps(outcome)
 
 
 def _key(kind: str = "evaluate") -> str:

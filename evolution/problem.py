@@ -141,7 +141,7 @@ class Problem(ABC, Generic[Program]):
         """More keys for the result, as JSON values."""
         return {}
 
-    # Showing and exporting
+    # Showing
 
     def demonstrate(self, text: str, seed: int) -> Iterator[dict[str, Any]]:
         """Frames of the program at work, as JSON values.
@@ -149,7 +149,3 @@ class Problem(ABC, Generic[Program]):
         The first holds what never changes, and a `kind` that says how to draw the rest.
         """
         raise BadInput("this problem has nothing to show")
-
-    def export(self, text: str) -> str | None:
-        """A Python module for the program, if the general exporter cannot write it."""
-        return None

@@ -60,7 +60,8 @@ JOBS = [
     Job(
         "pareto",
         "2,000 trees by NSGA-II, 3 generations",
-        lambda _, n: _evolve("quintic", 2000 * n, 3, "algorithm=nsga2"),
+        # Larger first trees, since there are not 20,000 small ones.
+        lambda _, n: _evolve("quintic", 2000 * n, 3, "algorithm=nsga2", "initial_size=40"),
     ),
     Job("lexicase", "1,000 trees, 3 generations", lambda _, n: _evolve("mux11", 1000 * n, 3)),
     Job("grammar", "300 genomes, 5 generations", _grammar),

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from evarium.cli.assignments import SetOption, parse_assignments
-from evarium.cli.evolving import SchedulerOption, WorkersOption, cancel_on_signals
+from evarium.cli.evolving import SchedulerOption, WorkersOption
 from evarium.cli.output import JsonOption, fail, print_json, print_table, print_text
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def command(
     json: JsonOption = False,
 ) -> None:
     """Rerun a published experiment, and compare. It continues where it stopped."""
-    from evarium.cli.studying import StudyProgress
+    from evarium.cli.studying import fail_if_runs_failed, run_showing_progress
     from evarium.lab import studies
     from evarium.lab.reproductions import checking, find_reproduction
 
@@ -41,12 +41,8 @@ def command(
     changes = parse_assignments(assignments) | ({"generations": generations} if generations else {})
     study = studies.load_study(reproduction.study, changes)
     study = replace(study, seeds=range(seed, seed + (seeds or len(study.seeds))))
-    with cancel_on_signals() as cancel, StudyProgress() as progress:
-        outcome = studies.run_study(
-            study, out, workers=workers, scheduler=scheduler, on_progress=progress, cancel=cancel
-        )
-    for folder, error in outcome.failures.items():
-        fail(f"{len(outcome.failures)} runs failed; {folder}: {error}", status=1)
+    outcome = run_showing_progress(study, out, workers, scheduler)
+    fail_if_runs_failed(outcome)
     if not outcome.is_complete:
         fail(
             f"stopped after {outcome.finished} of {outcome.runs} runs; run it again to go on",

@@ -40,7 +40,7 @@ def load_champion(folder: str | Path) -> Callable[..., Any]:
     A run of a Python file holds that file's code, and this executes it.
     """
     problem, text, title = _champion(Path(folder))
-    source = problem.export(text) or python_module.write(translate(problem, text), title, [])
+    source = python_module.write(translate(problem, text), title, [])
     return python_module.execute(source).program
 
 
@@ -50,8 +50,6 @@ def export_run(folder: Path, *, as_json: bool = False) -> str:
 
 def export_program(problem: Problem[Any], text: str, title: str, *, as_json: bool = False) -> str:
     """`title` says where the program came from."""
-    if not as_json and (own := problem.export(text)):
-        return own
     translation = translate(problem, text)
     vectors = translation.vectors()
     if as_json:

@@ -47,14 +47,8 @@ def of_sum(first: Column, second: Column) -> tuple[float, float]:
 
 def of_magnitudes(first: Column, second: Column) -> tuple[float, float]:
     """Equation 6.1. A factor of 0 has all the influence; a case of two unit factors has no say."""
-    return _mean_share(_magnitude_share(first, second))
-
-
-def of_product(first: Column, second: Column) -> tuple[float, float]:
-    """Equation 6.2: a negative sign weighs as much as the whole magnitude."""
-    return _mean_share(
-        (_magnitude_share(first, second) + (first < 0)) / (1 + (first < 0) + 1.0 * (second < 0))
-    )
+    mine, other = np.abs(np.log(np.abs(first))), np.abs(np.log(np.abs(second)))
+    return _mean_share(np.where(np.isinf(mine) & np.isfinite(other), 1.0, mine / (mine + other)))
 
 
 def of_sequence(trace: Trace, spans: Sequence[range]) -> list[float]:
@@ -75,11 +69,6 @@ def _executions(actors: Sequence[int], span: range) -> list[tuple[int, int]]:
             continues = bool(stretches) and stretches[-1][1] == step and actors[step - 1] < actor
             stretches.append((stretches.pop()[0] if continues else step, step + 1))
     return stretches
-
-
-def _magnitude_share(first: Column, second: Column) -> Column:
-    mine, other = np.abs(np.log(np.abs(first))), np.abs(np.log(np.abs(second)))
-    return np.where(np.isinf(mine) & np.isfinite(other), 1.0, mine / (mine + other))
 
 
 def _mean_share(shares: Column) -> tuple[float, float]:

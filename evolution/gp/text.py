@@ -76,7 +76,7 @@ def parse(text: str, dag: Dag) -> Node:
 class Reader:
     def __init__(self, text: str) -> None:
         self._text = text
-        self._tokens = _tokens(text)
+        self._tokens = tokens(text)
         self.word, self._offset = next(self._tokens)
 
     def advance(self) -> str:
@@ -157,7 +157,7 @@ class Reader:
         self.advance()
 
 
-def _tokens(text: str) -> Iterator[Token]:
+def tokens(text: str) -> Iterator[Token]:
     yield from ((m[0], m.start()) for m in _TOKEN.finditer(text) if m[0][0] != ";")
     yield "", len(text.rstrip())
 

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from matplotlib.figure import Figure
 
+from evarium.evolution.gp.text import tokens
 from evarium.lab.studies.charts import GREY
 from evarium.protocols.text import printable
 
@@ -30,14 +32,14 @@ def boxes(text: str) -> list[Box]:
     text = re.sub(
         r"\(defun (\S+) \(([^()]*)\)", lambda m: f"({m[1]}[{m[2].replace(' ', ',')}]", text
     )
-    for token in re.findall(r"\(\s*[^\s()]+|\)|[^\s()]+", re.sub(r";.*", "", text)):
-        if token == ")":
+    for before, word in pairwise(["", *(word for word, _ in tokens(text))]):
+        if word == ")":
             del open_boxes[max(1, len(open_boxes) - 1) :]
-            continue
-        box = Box(printable(token.lstrip("(").strip())[:30])
-        open_boxes[-1].children.append(box)
-        if token[0] == "(":
-            open_boxes.append(box)
+        elif word not in ("(", ""):
+            box = Box(printable(word)[:30])
+            open_boxes[-1].children.append(box)
+            if before == "(":
+                open_boxes.append(box)
     return open_boxes[0].children
 
 

@@ -28,8 +28,7 @@ def test_the_thesis_examples_of_influence():
     assert influence.of_sum(np.array([0.0, 0]), np.array([0.0, 4])) == (0, 1)
     assert influence.of_magnitudes(*columns(0, 4)) == (1, 0)
     assert influence.of_magnitudes(*columns(0.1, 100)) == pytest.approx((1 / 3, 2 / 3))
-    assert influence.of_product(*columns(-1, 100)) == (0.5, 0.5)
-    assert influence.of_product(*columns(-1, 1)) == (0.5, 0.5)  # 0/0 in equation 6.2
+    assert influence.of_magnitudes(*columns(-1, 1)) == (0.5, 0.5)  # 0/0 in equation 6.1
     assert influence.of_if(0b0001, 0b1111) == pytest.approx((1 / 3, 1 / 6, 1 / 2))
     assert influence.of_and(0b1111, 0b0101, 0b1111) == (0, 1)
     assert influence.of_or(0b1111, 0b0101, 0b1111) == (1, 0)
