@@ -9,22 +9,41 @@ from typing import Any, TypeVar
 Result = TypeVar("Result")
 
 
+class _Terminated(Exception):
+    """A KeyboardInterrupt in its place would tear through the loop, past the other tasks."""
+
+
 def run_main(main: Coroutine[Any, Any, Result]) -> Result:
-    """Ctrl-C and SIGTERM both cancel `main`, let it clean up, and raise KeyboardInterrupt."""
+    """Ctrl-C and SIGTERM both cancel `main`, let it clean up, and raise KeyboardInterrupt.
+
+    A second one does not wait for the cleaning up.
+    """
     # Windows' default loop cannot watch a socket.
     with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
         if threading.current_thread() is not threading.main_thread():
             return runner.run(main)
-        before = signal.signal(signal.SIGTERM, lambda *_: _interrupt())
         try:
-            return runner.run(main)
-        finally:
-            signal.signal(signal.SIGTERM, before)
+            return runner.run(_until_terminated(main))
+        except _Terminated:
+            raise KeyboardInterrupt from None
 
 
-def _interrupt() -> None:
-    # A background job's SIGINT is ignored, in which case the runner has not taken it over.
-    handler = signal.getsignal(signal.SIGINT)
-    if not callable(handler):
-        raise KeyboardInterrupt
-    handler(signal.SIGINT, None)
+async def _until_terminated(main: Coroutine[Any, Any, Result]) -> Result:
+    loop, task, is_terminated = asyncio.get_running_loop(), asyncio.current_task(), False
+
+    def terminate(*_: object) -> None:
+        nonlocal is_terminated
+        if is_terminated or task is None:
+            raise KeyboardInterrupt
+        is_terminated = True
+        loop.call_soon_threadsafe(task.cancel)
+
+    before = signal.signal(signal.SIGTERM, terminate)
+    try:
+        return await main
+    except asyncio.CancelledError:
+        if is_terminated:
+            raise _Terminated from None
+        raise
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -11,8 +11,6 @@ GRACE_SECONDS = 3.0
 
 def hold_lifeline() -> None:
     if descriptor := os.environ.pop(VARIABLE, None):
-        # `up &` ignores SIGINT. Were that inherited, SIGTERM would cut a handler off midway.
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         threading.Thread(target=_end_with_launcher, args=(int(descriptor),), daemon=True).start()
 
 

@@ -89,6 +89,10 @@ def main() -> None:
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         fail(cause, status=2 if isinstance(error, _BAD_PATHS) else 1)
+    except RuntimeError as error:
+        if "no locator available" not in str(error):  # numba has no type for this
+            raise
+        fail("compiled code cannot be kept; set NUMBA_CACHE_DIR to a writable folder", status=1)
     except ValueError as error:
         # Each package names bad input with a ValueError of its own; any other is a bug.
         if not type(error).__module__.startswith("evarium."):

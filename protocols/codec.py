@@ -24,9 +24,6 @@ _MAYBE_NOT_FINITE = re.compile(rb"\xcb[\x7f\xff][\xf0-\xff]|\xca[\x7f\xff][\x80-
 
 # The array frames of the body being coded, for msgspec's hooks. Coders are then made only once.
 _array_frames: ContextVar[list[bytes]] = ContextVar("array frames")
-_encode = msgspec.msgpack.Encoder(
-    enc_hook=lambda odd: _arrays().detach(_array_frames.get(), odd)
-).encode
 
 
 def encode(body: object) -> list[bytes]:
@@ -42,7 +39,7 @@ def encode_apart(body: object) -> tuple[bytes, list[bytes]]:
     arrays: list[bytes] = []
     before = _array_frames.set(arrays)
     try:
-        return _encode(body), arrays
+        return _encoder().encode(body), arrays
     except (TypeError, ValueError, OverflowError) as error:
         raise Malformed(f"cannot encode {type(body).__name__}: {error}") from None
     finally:
@@ -99,6 +96,11 @@ def _arrays() -> ModuleType:
     from evarium.protocols import arrays
 
     return arrays
+
+
+@cache
+def _encoder() -> msgspec.msgpack.Encoder:
+    return msgspec.msgpack.Encoder(enc_hook=lambda odd: _arrays().detach(_array_frames.get(), odd))
 
 
 @lru_cache(1024)

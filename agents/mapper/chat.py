@@ -17,7 +17,8 @@ _AT_A_POINT = 0.15
 _MOST_CHASES = 5
 _MOST_CORNERS_LISTED = 30
 _NEAR_A_PLACE = 4.0
-_TO_A_PLACE = r"\b.*?\bto (?:the )?(?P<place>\w.*?)(?:,? please)?\W*$"
+_LATER = r"\b.{0,100}?"  # bounded, or a long line would take time by its square
+_TO_A_PLACE = rf"{_LATER}\bto (?:the )?(?P<place>\w.{{0,200}}?)(?:,? please)?\W*$"
 _START = POINT.replace("<x>", "<from_x>").replace("<y>", "<from_y>")
 _DOING = {
     "starting": "waiting for my first look at the world",
@@ -43,8 +44,8 @@ def add_chat(agent: Agent, mapper: Mapper) -> None:
             talk.where,
         ),
         ("route from 3,4 to 20,20", rf"\bfrom {_START}\)? to {POINT}", talk.route_between),
-        ("route to 20,20", rf"\b(route|path|way|get|far)\b.*?{POINT}", talk.route_to_point),
-        ("go to 20,20", rf"\b(go|goto|walk|move|head|come)\b.*?{POINT}", talk.go_to_point),
+        ("route to 20,20", rf"\b(route|path|way|get|far){_LATER}{POINT}", talk.route_to_point),
+        ("go to 20,20", rf"\b(go|goto|walk|move|head|come){_LATER}{POINT}", talk.go_to_point),
         ("come here", r"\bcome\b(?! to (?!me\b))|\bfind me\b", talk.come),
         ("route to PLACE", rf"\b(route|path|way|get|far){_TO_A_PLACE}", talk.route_to_place),
         ("go to PLACE", rf"\b(go|walk|move|head|come){_TO_A_PLACE}", talk.go_to_place),

@@ -71,3 +71,21 @@ async def test_a_bad_world_stops_the_start_and_is_named(society):
     assert done.returncode == 2
     assert "nowhere.world" in done.stderr.splitlines()[-1]
     assert "Traceback" not in done.stderr
+
+
+async def test_an_agent_in_the_background_finishes_its_step_when_terminated(society, tmp_path):
+    script = tmp_path / "busy.py"
+    script.write_text(
+        "import os, signal\n"
+        "from evarium.agents import Agent\n"
+        "agent = Agent('busy')\n"
+        "@agent.task\n"
+        "async def work():\n"
+        "    os.kill(os.getpid(), signal.SIGTERM)\n"
+        "    print('finished')\n"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    as_with_ampersand = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_IGN)}
+    agent = society.spawn("agent", script, **pipes, **as_with_ampersand)
+    said, complaints = await asyncio.to_thread(agent.communicate)
+    assert (said, agent.returncode) == ("finished\n", 0) and "Traceback" not in complaints

@@ -63,6 +63,9 @@ def test_the_main_jobs_work_from_a_read_only_install(tmp_path):
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout), done.stderr
 
+    homeless = {**options, "env": environment | {"XDG_CACHE_HOME": str(place / "cache")}}
+    refused = subprocess.run([*evarium, "explore", "maze"], stderr=subprocess.PIPE, **homeless)
+    assert "NUMBA_CACHE_DIR" in refused.stderr and len(refused.stderr.splitlines()) == 1
     explored, said = run("explore", "courtyard")
     assert explored["coverage"] >= 0.99
     assert "compiling" in said
