@@ -4,6 +4,7 @@ import importlib
 import math
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from random import Random
 from typing import Annotated, Any, Literal
 
@@ -77,6 +78,10 @@ class Regression(TreeProblem):
     def _rows(self, rows: NDArray[Any]) -> tuple[dict[str, Column], Column]:
         return {name: column[rows] for name, column in self._columns.items()}, self._targets[rows]
 
+    @cached_property
+    def _training(self) -> tuple[dict[str, Column], Column]:
+        return self._rows(self._training_rows)
+
     def _primitive_set(self) -> PrimitiveSet:
         count = len(self._wanted)
         number = Primitive(
@@ -133,15 +138,17 @@ class Regression(TreeProblem):
 
         Held-out targets play no part.
         """
-        rows = len(self._wanted)
+        rows, roots = len(self._wanted), [self.parse(text) for text in texts]
 
-        def cost(text: str) -> tuple[bool, float]:
-            root = self.parse(text)
-            error = max(self._exact / 2, _rms(root.value - self._wanted))
-            criterion = 2 * rows * math.log(error) + root.size * math.log(rows)
-            return not np.isfinite(values(root, self._columns)).all(), criterion
+        def criterion(index: int) -> float:
+            error = max(self._exact / 2, _rms(roots[index].value - self._wanted))
+            return 2 * rows * math.log(error) + roots[index].size * math.log(rows)
 
-        return min(range(len(texts)), key=lambda index: cost(texts[index]))
+        ranked = sorted(range(len(texts)), key=criterion)
+        return next((index for index in ranked if self._is_defined(roots[index])), ranked[0])
+
+    def _is_defined(self, root: Node) -> bool:
+        return bool(np.isfinite(values(root, self._columns)).all())
 
     @np.errstate(all="ignore")
     def polish(self, text: str) -> str:
@@ -153,25 +160,22 @@ class Regression(TreeProblem):
         def error(tree: Node) -> float:
             return _rms(sampled.weighted(terms(tree)).value - self._wanted)
 
-        def is_defined(tree: Node) -> bool:
-            return bool(np.isfinite(values(tree, self._columns)).all())
-
         # A part must earn its place: a spurious one lowers the error by about 1 / (2 rows).
         allowed = max(self._exact, error(root) * (1 + 2 / len(self._wanted)))
-        root = shrink(root, dag, lambda tree: error(tree) <= allowed and is_defined(tree))
+        root = shrink(root, dag, lambda tree: error(tree) <= allowed and self._is_defined(tree))
         fitter = Fitter(dag, *self._rows(self._training_rows[:100_000]))
         fits = [fitter.fit(root, steps=200), fitter.weighted(terms(root))]
-        best = min(fits, key=lambda fit: (not is_defined(fit), self._training_error(fit)))
+        best = min(fits, key=lambda fit: (not self._is_defined(fit), self._training_error(fit)))
         least = self._training_error(best)
         allowed = 2 * least + 1e-4 * self._exact if least < self._exact / 2 else 1.0001 * least
         for digits in range(2, 16):
             rounded = fitter.rounded(best, digits)
-            if self._training_error(rounded) <= allowed and is_defined(rounded):
+            if self._training_error(rounded) <= allowed and self._is_defined(rounded):
                 return tree_text.to_text(rounded)
         return tree_text.to_text(best)
 
     def _training_error(self, root: Node) -> float:
-        columns, wanted = self._rows(self._training_rows)
+        columns, wanted = self._training
         return _rms(values(root, columns) - wanted)
 
     def remeasure(self, text: str) -> tuple[Score, int] | None:
