@@ -4,6 +4,9 @@ import importlib
 import os
 import pkgutil
 import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -60,6 +63,21 @@ def _show_version(is_wanted: bool) -> None:
         raise typer.Exit
 
 
+@contextmanager
+def _compiled_code_explained() -> Iterator[None]:
+    """Numba's cache fails with errors of any type when it is damaged, full or read-only."""
+    try:
+        yield
+    except Exception as error:
+        frames = traceback.walk_tb(error.__traceback__)
+        if all(frame.f_globals.get("__name__") != "numba.core.caching" for frame, _ in frames):
+            raise
+        cause = getattr(error, "strerror", None) or "damaged, or not writable"
+        raise OSError(
+            f"the cache of compiled code failed ({cause}); set NUMBA_CACHE_DIR to an empty folder"
+        ) from None
+
+
 def main() -> None:
     if (level := os.environ.get("EVARIUM_LOG", "info")).lower() not in _LOG_LEVELS:
         fail(f"EVARIUM_LOG is one of {', '.join(_LOG_LEVELS)}, not {level!r}", status=2)
@@ -70,7 +88,8 @@ def main() -> None:
         configure_logging()
     app = build_app(wanted)
     try:
-        sys.exit(app(prog_name="evarium", standalone_mode=False))
+        with _compiled_code_explained():
+            sys.exit(app(prog_name="evarium", standalone_mode=False))
     except BrokenPipeError:
         # The reader has gone, as `head` does. Python would try to flush again on exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -89,10 +108,6 @@ def main() -> None:
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         fail(cause, status=2 if isinstance(error, _BAD_PATHS) else 1)
-    except RuntimeError as error:
-        if "no locator available" not in str(error):  # numba has no type for this
-            raise
-        fail("compiled code cannot be kept; set NUMBA_CACHE_DIR to a writable folder", status=1)
     except ValueError as error:
         # Each package names bad input with a ValueError of its own; any other is a bug.
         if not type(error).__module__.startswith("evarium."):

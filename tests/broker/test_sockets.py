@@ -2,7 +2,6 @@
 
 import asyncio
 import dataclasses
-import itertools
 import resource
 import signal
 import socket
@@ -175,13 +174,13 @@ async def test_a_publisher_waits_for_a_broker_that_is_behind_and_loses_nothing(s
     await eventually(lambda: source.connected)
 
     async def publish_until_told_to_wait():
-        for number in itertools.count():
+        for number in range(400):
             publishing = asyncio.create_task(source.publish(Chunk(number, bytes(2**16))))
             for _ in range(5):
                 await asyncio.sleep(0)
             if not publishing.done():
                 return number
-            assert number < 400, "it holds more and more in memory"
+        raise AssertionError("it holds more and more in memory")
 
     async with (await society.client()).subscribe("source", Chunk) as chunks:
         broker.send_signal(signal.SIGSTOP)

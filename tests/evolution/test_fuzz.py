@@ -1,8 +1,7 @@
 """Valid texts, mutated: a reader refuses with its own error, or reads what can be written back."""
 
-import re
 from contextlib import suppress
-from functools import cache, partial
+from functools import cache
 from random import Random
 
 import numpy as np
@@ -26,23 +25,15 @@ from evarium.lab.studies import load_study
 from evarium.sim_bridge.ant.trail import BadTrail, read_trail
 from support.evolving import DRAWINGS, is_well_typed
 from support.fuzzing import mutated, seeded
+from support.mutations import spoilt_text
 
 ODD_WORDS = ["", "0", "-1", "1e999", "nan", "1_0", "²", "٣", "9" * 5000, "\0", "true", "~nobody/x"]
 ODD_WORDS += ["1e308", "[]", "{}", '""', "[[1]]", "1979-05-27", "\ufeff", "\r", "[" * 2000]
 ODD_WORDS += ["0" * 5000, "9" * 400, "\\", "\\\\", "\\u0000", "prog2", "-", "'", '"']
 
 
-def garble(text, seed):
-    """With some of its words and signs replaced by others of its own, or by odd ones."""
-    rng, words = Random(seed), re.findall(r"[\w.?-]+|\W", text)
-    for _ in range(rng.randint(1, 3)):
-        place = rng.randrange(len(words))
-        words[place] = rng.choice(rng.choice([words, ODD_WORDS])) + rng.choice(["", words[place]])
-    return "".join(words)
-
-
 def garbled(text):
-    return mutated(text) | st.integers().map(partial(garble, text))
+    return mutated(text) | spoilt_text(text, ODD_WORDS)
 
 
 @cache

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import given
-from world.mutations import spoilt_text
 
 from evarium.navigation.area import MapError
 from evarium.navigation.geojson import encode_map, load_map
 from evarium.navigation.network import load_network
 from evarium.navigation.planning import NoRoute, find_route, find_visit
 from support.fuzzing import seeded
+from support.mutations import spoilt_text
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

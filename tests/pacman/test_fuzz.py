@@ -6,7 +6,6 @@ from pathlib import Path
 from hypothesis import given
 from hypothesis import strategies as st
 from pacman.test_mazes import SMALL, as_node_file, layout
-from world.mutations import spoilt_text
 
 from evarium.lab.pacman.painting import Painter
 from evarium.sim_bridge.pacman.bots import read_bot
@@ -16,6 +15,7 @@ from evarium.sim_bridge.pacman.loading import CHAMPION
 from evarium.sim_bridge.pacman.names import PacmanError, Team
 from evarium.sim_bridge.pacman.tables import build_mazes
 from support.fuzzing import seeded
+from support.mutations import spoilt_text
 
 BOT = CHAMPION.read_text("utf-8")
 RINGS = (Path(__file__).with_name("stored") / "rings.maze").read_text()

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
-from world.mutations import spoilt_text
 
 from evarium.agents.player.career import Appearance
 from evarium.cli.main import build_app
@@ -17,6 +16,7 @@ from evarium.protocols.soccer import Brief, Think
 from evarium.sim_bridge.rcss import messages, monitor
 from evarium.sim_bridge.rcss.ears import Ears
 from support.fuzzing import seeded
+from support.mutations import spoilt_text
 
 CYCLE = """\
 (server_param (synch_mode 1)(auto_mode 0))

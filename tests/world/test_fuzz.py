@@ -9,13 +9,13 @@ import trimesh
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
-from world.mutations import spoilt_bytes, spoilt_text
 
 from evarium.sim_bridge.world import WorldError, load_world
 from evarium.sim_bridge.world.crowd import Crowd
 from evarium.sim_bridge.world.moving_ai import load_scenarios
 from evarium.sim_bridge.world.raycast import RayCaster
 from support.fuzzing import seeded
+from support.mutations import spoilt_bytes, spoilt_text
 from support.reference import REPOSITORY
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -17,7 +17,7 @@ def spoilt_text(draw, text, words=()):
     tokens = _TOKEN.findall(text)
     others = _MARKS | st.sampled_from([*dict.fromkeys([*words, *tokens])])
     for _ in range(draw(st.integers(1, 3))):
-        numbers = [at for at, token in enumerate(tokens) if token[-1].isdigit()]
+        numbers = [at for at, token in enumerate(tokens) if token[-1:].isdigit()]
         at, length = draw(st.integers(0, len(tokens))), draw(st.integers(0, 30))
         edit = draw(st.sampled_from(["number"] * 4 + ["token"] * 3 + ["lose", "double", "cut"]))
         if edit == "number" and numbers:
