@@ -87,6 +87,7 @@ class Generation(Message):
     """A generation was scored. The key is the run's id.
 
     After a crash, the generations since the last checkpoint come again with the same numbers.
+    `fitness` and `size` are the champion's, which outlives a restart of the population.
     """
 
     run: str

@@ -107,7 +107,8 @@ def test_runs_are_resumed_compared_reused_and_deleted_through_a_broker_restart(p
     expect(remark).to_have_text("generation 0")  # through every redraw, and the restart
     expect(canvas).to_be_focused()
     canvas.blur()
-    expect(chart).to_contain_text(f"best{generations[-1]['fitness']:g}")
+    (errors,) = generations[-1]["objectives"].values()  # after a restart, worse than the champion
+    expect(chart).to_contain_text(f"best{errors['best']:g}mean")
 
     page.on("dialog", lambda dialog: dialog.accept())
     button(page, "Delete").click()
