@@ -42,6 +42,8 @@ class Reproduction:
 def figure(what: str, published: float | None, sample: Sequence[float], unit: str = "") -> Claim:
     """A published number agrees if it lies within the interval of our mean."""
     ours = statistics.mean(sample) if sample else None
+    if unit == "%" and ours and ours.low is not None and ours.high is not None:
+        ours = Estimate(ours.value, max(ours.low, 0), min(ours.high, 100))
     if published is None:
         return Claim(what, None, ours, "", unit)
     if len(sample) < 3 or ours is None or ours.low is None or ours.high is None:

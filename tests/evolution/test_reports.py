@@ -82,3 +82,8 @@ def test_reproduce_prints_ours_beside_the_thesis(tmp_path):
     assert first["low"] <= first["ours"] <= first["high"]
     assert "mean little" in report["caveat"]
     assert (tmp_path / "report" / "claims.csv").exists()
+
+
+def test_the_interval_of_a_percentage_stays_within_0_and_100():
+    assert claims.figure("", None, [0, 100, 100], "%").ours[1:] == (0, 100)
+    assert claims.figure("", None, [0, 100, 100]).ours.high > 100
