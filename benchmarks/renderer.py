@@ -135,6 +135,7 @@ async def measure_live(pids: dict[str, int], avatars: int, walkers: int) -> None
 
 
 async def main() -> None:
+    os.environ.setdefault("EVARIUM_LOG", "error")
     configure_logging()
     for name in sys.argv[1:] or BUILT_IN:
         await compare_backends(name)
