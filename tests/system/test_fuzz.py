@@ -79,8 +79,9 @@ async def test_the_prompt_takes_any_line(society):
 
     chat.partner = "parrot"
     for prefix in ("", "@parrot ", "/talk "):
+        shown.clear()  # a line that is accepted may show nothing until its answer comes
         await chat.enter(prefix + "😀" * MAX_TEXT)
-        assert shown[-1].kind != "problem"
+        assert not [line for line in shown if line.kind == "problem"]
         await chat.enter(prefix + "😀" * (MAX_TEXT + 1))
         assert shown[-1].kind == "problem" and "4,000 characters, not 4,001" in shown[-1].text
 
