@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 
 
@@ -20,3 +22,8 @@ def pytest_runtest_makereport(item):
 @pytest.hookimpl(wrapper=True)
 def pytest_make_collect_report(collector):
     return _fail_if_skipped((yield), collector.config)
+
+
+def pytest_sessionstart():
+    # A suite started with `&` ignores SIGINT, and so would the children that tests send it to.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
