@@ -20,11 +20,18 @@ from evarium.broker.logs import log
 from evarium.broker.subscription import Subscriptions
 from evarium.protocols import bus, codec, core
 from evarium.protocols.declare import Request, Topic, verb_of
-from evarium.protocols.envelope import BROKER, Header, pack, pack_error, unpack_error, unpack_header
+from evarium.protocols.envelope import (
+    BROKER,
+    Frames,
+    Header,
+    pack,
+    pack_error,
+    unpack_error,
+    unpack_header,
+)
 from evarium.protocols.errors import BusError, Malformed, NotJoined, TimedOut, Unreachable
 
 Reply = TypeVar("Reply")
-Frames = Sequence[bytes]
 
 DEFAULT_TIMEOUT = 10.0
 _HELLO_SECONDS = 5.0

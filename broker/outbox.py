@@ -2,13 +2,11 @@
 
 import itertools
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 
 from evarium.broker.peer import Peer
-from evarium.protocols.envelope import MAX_MESSAGE_BYTES
-
-Frames = Sequence[bytes]
+from evarium.protocols.envelope import MAX_MESSAGE_BYTES, Frames
 
 # Bytes that may wait for one reader. Answers have more room, so a flood cannot crowd them out.
 ROOM = 2 * MAX_MESSAGE_BYTES

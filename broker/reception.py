@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from evarium.broker.address import admits
-from evarium.broker.outbox import Frames
 from evarium.broker.peer import Peer
 from evarium.broker.switchboard import Switchboard
 from evarium.protocols import bus, codec, core
@@ -21,6 +20,7 @@ from evarium.protocols.envelope import (
     NAME_RULE,
     OPERATOR,
     WIRE_VERSION,
+    Frames,
     Header,
     pack,
 )

@@ -19,11 +19,11 @@ from evarium.broker.home import bus_folder, socket_path, write_privately
 from evarium.broker.keyring import Keyring
 from evarium.broker.locks import exclusive
 from evarium.broker.logs import log
-from evarium.broker.outbox import Frames, Outbox
+from evarium.broker.outbox import Outbox
 from evarium.broker.peer import Peer
 from evarium.broker.reception import MOST_AGENTS, Reception
 from evarium.broker.switchboard import Switchboard, read_header
-from evarium.protocols.envelope import MAX_FRAMES, MAX_MESSAGE_BYTES
+from evarium.protocols.envelope import MAX_FRAMES, MAX_MESSAGE_BYTES, Frames
 from evarium.protocols.errors import BusError, Malformed, TooLarge
 
 _ROUND_MS = 20  # between rounds of housekeeping

@@ -10,11 +10,19 @@ import msgpack
 import msgspec
 
 from evarium.broker.calls import MOST_UNANSWERED, Calls
-from evarium.broker.outbox import ROOM_FOR_ANSWERS, Frames, Outbox
+from evarium.broker.outbox import ROOM_FOR_ANSWERS, Outbox
 from evarium.broker.peer import Peer
 from evarium.broker.topics import Topics
 from evarium.protocols.declare import Message
-from evarium.protocols.envelope import BROKER, MAX_HEADER_BYTES, Header, keyed, pack, pack_error
+from evarium.protocols.envelope import (
+    BROKER,
+    MAX_HEADER_BYTES,
+    Frames,
+    Header,
+    keyed,
+    pack,
+    pack_error,
+)
 from evarium.protocols.errors import Absent, BusError, Busy, Malformed, NotJoined, TooLarge
 
 _MOST_NAMES_TO_COMPARE = 200

@@ -1,6 +1,7 @@
 """The frames of a message: a header, a body, and the bytes of any arrays. See docs/wire.md."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Annotated, Literal
 
@@ -18,6 +19,7 @@ OPERATOR = "operator"  # the owner of whatever runs beside the broker
 NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 NAME_RULE = "use up to 64 of a-z, 0-9, - and _, starting with a letter or digit"
 
+Frames = Sequence[bytes]
 Count = Annotated[int, msgspec.Meta(ge=0, le=2**53)]  # exact in JavaScript
 Label = Annotated[str, msgspec.Meta(max_length=200)]
 DtypeName = Literal[

@@ -2,12 +2,12 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from evarium.broker.address import Address, Invite
+from evarium.protocols.envelope import Frames
 from evarium.protocols.errors import BusError, KeyRefused, Unreachable
 
-Frames = Sequence[bytes]
 Deliver = Callable[[list[bytes]], None]
 
 

@@ -13,7 +13,8 @@ from zmq.utils.monitor import recv_monitor_message
 
 from evarium.broker import wire
 from evarium.broker.address import Invite
-from evarium.broker.link.base import Deliver, Frames, HandshakeFailed, Link, lost_broker, no_broker
+from evarium.broker.link.base import Deliver, HandshakeFailed, Link, lost_broker, no_broker
+from evarium.protocols.envelope import Frames
 from evarium.protocols.errors import BusError, KeyRefused
 
 _MESSAGES_PER_TURN = 128

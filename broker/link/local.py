@@ -11,7 +11,8 @@ from typing import cast
 from evarium.broker.address import Local
 from evarium.broker.home import socket_path
 from evarium.broker.link import zmtp
-from evarium.broker.link.base import Deliver, Frames, Link, lost_broker, no_broker
+from evarium.broker.link.base import Deliver, Link, lost_broker, no_broker
+from evarium.protocols.envelope import Frames
 
 _BYTES_PER_TURN = 32 * 1024
 
