@@ -12,7 +12,7 @@ from typing import TypeVar
 import structlog
 
 from evarium.agents import Agent, BusError, Request
-from evarium.cli import lifeline
+from evarium.agents.process_group import ProcessGroup
 from evarium.protocols import core
 from evarium.protocols.envelope import BROKER
 from evarium.protocols.errors import Unreachable
@@ -21,6 +21,7 @@ Reply = TypeVar("Reply")
 
 _RESTART_DELAYS = (0.0, 0.5, 1.0, 2.0)
 _HEALTHY_SECONDS = 10.0  # a process that ran this long is restarted at once
+_GRACE_SECONDS = 3
 _POLL_SECONDS = 0.05
 
 log = structlog.get_logger()
@@ -42,9 +43,8 @@ class StartFailed(Exception):
 class Launcher:
     def __init__(self, broker: Service, agents: Sequence[Service]) -> None:
         self._broker, self._agents = broker, agents
-        self._processes: dict[str, asyncio.subprocess.Process] = {}
+        self._running: dict[str, tuple[ProcessGroup, asyncio.subprocess.Process]] = {}
         self._is_ready = False
-        self._lifeline, self._held_end = os.pipe()
         # They name somebody else's broker, and this system is to use its own.
         os.environ.pop("EVARIUM_BROKER", None)
         os.environ.pop("EVARIUM_BROKER_FILE", None)
@@ -73,9 +73,9 @@ class Launcher:
         failures = 0
         while True:
             started = loop.time()
-            process = self._processes[service.name] = await self._start(service)
-            status = await process.wait()
-            _signal_group(process, signal.SIGKILL)  # whatever it had started in turn
+            status = await (await self._start(service)).wait()
+            group, _ = self._running.pop(service.name)
+            group.close()  # whatever it had started in turn
             if status > 0 and not self._is_ready:
                 raise StartFailed(status)
             was_ended = status in (0, -signal.SIGTERM, -signal.SIGKILL)
@@ -85,26 +85,30 @@ class Launcher:
             await asyncio.sleep(_RESTART_DELAYS[min(failures, len(_RESTART_DELAYS) - 1)])
 
     async def _start(self, service: Service) -> asyncio.subprocess.Process:
-        return await asyncio.create_subprocess_exec(
-            # -P: a folder of the user's named `numpy` or `evarium` must not be imported.
-            *(sys.executable, "-P", "-m", "evarium.cli", *service.arguments),
-            env={"EVARIUM_LOG": "warning", **os.environ, lifeline.VARIABLE: str(self._lifeline)},
-            stdin=asyncio.subprocess.DEVNULL,
-            pass_fds=[self._lifeline],
-            process_group=0,  # Ctrl-C reaches the launcher alone, which stops them in order
-        )
+        with contextlib.ExitStack() as unless_started:
+            group = unless_started.enter_context(ProcessGroup(_GRACE_SECONDS))
+            process = await asyncio.create_subprocess_exec(
+                # -P: a folder of the user's named `numpy` or `evarium` must not be imported.
+                *(sys.executable, "-P", "-m", "evarium.cli", *service.arguments),
+                env={"EVARIUM_LOG": "warning", **os.environ},
+                stdin=asyncio.subprocess.DEVNULL,
+                process_group=group.id,
+            )
+            unless_started.pop_all()
+        self._running[service.name] = group, process
+        return process
 
     async def _stop(self, names: list[str]) -> None:
-        processes = [self._processes[name] for name in names if name in self._processes]
-        running = [process for process in processes if process.returncode is None]
-        for process in running:
-            _signal_group(process, signal.SIGTERM)
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(lifeline.GRACE_SECONDS):
-                await asyncio.gather(*(process.wait() for process in running))
-        for process in running:
-            _signal_group(process, signal.SIGKILL)
-            await process.wait()
+        await asyncio.gather(
+            *(_end(*self._running.pop(name)) for name in names if name in self._running)
+        )
+
+
+async def _end(group: ProcessGroup, process: asyncio.subprocess.Process) -> None:
+    with group, contextlib.suppress(TimeoutError):
+        group.terminate()
+        await asyncio.wait_for(process.wait(), _GRACE_SECONDS)
+    await process.wait()
 
 
 @contextlib.asynccontextmanager
@@ -126,8 +130,3 @@ async def until_answered(agent: Agent, name: str, request: Request[Reply]) -> Re
         with contextlib.suppress(BusError):
             return await agent.request(name, request)
         await asyncio.sleep(_POLL_SECONDS)
-
-
-def _signal_group(process: asyncio.subprocess.Process, number: int) -> None:
-    with contextlib.suppress(ProcessLookupError, PermissionError):
-        os.killpg(process.pid, number)

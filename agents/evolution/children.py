@@ -1,14 +1,12 @@
 """The master's child processes, from both ends. They exchange lines of JSON with it.
 
-A child yields the CPU to the agents, and ends when its input closes: that is, with the master,
-however the master ends.
+A child yields the CPU to the agents, and ends with the master.
 """
 
 import asyncio
 import contextlib
 import os
 import resource
-import signal
 import sys
 import threading
 import traceback
@@ -18,6 +16,7 @@ from typing import Any
 import msgspec
 
 from evarium.agents.evolution.guests import MEMORY_BYTES
+from evarium.agents.process_group import ProcessGroup
 from evarium.evolution.errors import RunFailed
 
 _LONGEST_LINE = 128 * 2**20
@@ -30,8 +29,9 @@ class ChildEnded(Exception):
 
 
 class Child:
-    def __init__(self, process: asyncio.subprocess.Process) -> None:
+    def __init__(self, process: asyncio.subprocess.Process, group: ProcessGroup) -> None:
         assert process.stdin and process.stdout
+        self._group = group
         self._process, self._input, self._output = process, process.stdin, process.stdout
 
     def send(self, message: object) -> None:
@@ -47,28 +47,27 @@ class Child:
         return msgspec.json.decode(line, type=kind)
 
     def kill(self) -> None:
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
+        self._group.kill()
 
 
 @contextlib.asynccontextmanager
 async def child(module: str, *, for_guest: bool) -> AsyncIterator[Child]:
     """A process that runs `module.main()`. It is killed, with its workers, when the block ends."""
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-c", f"from {module} import main; main()"),
-        *([_GUEST] if for_guest else []),
-        stdin=asyncio.subprocess.PIPE,
-        stdout=asyncio.subprocess.PIPE,
-        env={"OPENBLAS_NUM_THREADS": "1", **os.environ},  # its threads would eat a guest's memory
-        process_group=0,  # a Ctrl-C is for the master, which must not take it for a failed run
-        limit=_LONGEST_LINE,
-    )
-    started = Child(process)
-    try:
-        yield started
-    finally:
-        started.kill()
-        await process.communicate()
+    with ProcessGroup() as group:
+        process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-c", f"from {module} import main; main()"),
+            *([_GUEST] if for_guest else []),
+            stdin=asyncio.subprocess.PIPE,
+            stdout=asyncio.subprocess.PIPE,
+            env={"OPENBLAS_NUM_THREADS": "1", **os.environ},  # threads would eat a guest's memory
+            process_group=group.id,
+            limit=_LONGEST_LINE,
+        )
+        try:
+            yield Child(process, group)
+        finally:
+            group.kill()
+            await process.communicate()
 
 
 def attach(on_line: Callable[[bytes], object]) -> Callable[[object], None]:
@@ -83,7 +82,6 @@ def attach(on_line: Callable[[bytes], object]) -> Callable[[object], None]:
     def listen() -> None:
         for line in incoming:
             on_line(line)
-        os.killpg(0, signal.SIGKILL)
 
     def send(message: object) -> None:
         outgoing.write(msgspec.json.encode(message, enc_hook=lambda array: array.tolist()) + b"\n")

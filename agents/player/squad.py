@@ -34,8 +34,8 @@ class SquadFailed(OSError):
     """A player cannot join the bus, and trying again would not help."""
 
 
-def run_squads(squads: Sequence[str], team: str, size: int, *, until_closed: int | None) -> None:
-    """Run `SQUAD-1` to `SQUAD-size` until a signal, or the end of the file `until_closed`."""
+def run_squads(squads: Sequence[str], team: str, size: int) -> None:
+    """Run `SQUAD-1` to `SQUAD-size` until a signal."""
     program = Program.read(team)
     names = [f"{squad}-{number}" for squad in squads for number in range(1, size + 1)]
     agents = [make_player(name, *program) for name in names]
@@ -46,7 +46,7 @@ def run_squads(squads: Sequence[str], team: str, size: int, *, until_closed: int
     with contextlib.suppress(KeyboardInterrupt), contextlib.closing(bench):
         for agent in agents:
             bench.send_on(agent)
-        bench.keep_playing(until_closed)
+        bench.keep_playing()
 
 
 class _Bench:
@@ -60,9 +60,8 @@ class _Bench:
         process.start()
         self._playing[process.sentinel] = process, agent
 
-    def keep_playing(self, until_closed: int | None) -> None:
-        watched = [] if until_closed is None else [until_closed]
-        while until_closed not in wait([*self._playing, *watched]):
+    def keep_playing(self) -> None:
+        while wait(list(self._playing)):
             time.sleep(_BENCHED_SECONDS)
             for sentinel, (process, agent) in list(self._playing.items()):
                 if process.exitcode == _UNWELCOME:

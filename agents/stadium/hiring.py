@@ -4,14 +4,13 @@ Where nobody else runs those, as compose does, the stadium starts them and later
 """
 
 import asyncio
-import contextlib
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Sequence
 
 from evarium.agents import Agent, Refused
+from evarium.agents.process_group import ProcessGroup
 from evarium.agents.stadium.fixture import SIDES
 from evarium.agents.threads import in_thread
 
@@ -69,17 +68,14 @@ class Agency:
         settings = {**os.environ, **broker, "EVARIUM_LOG": "error", "OPENBLAS_NUM_THREADS": "1"}
         command = [sys.executable, "-P", "-m", "evarium.agents.player", *map(self._squad, sides)]
         while True:
-            with subprocess.Popen(
-                command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.DEVNULL,
-                env=settings,
-                process_group=0,
-            ) as process:
-                try:
-                    if await in_thread(process.wait) > 0:
-                        return
-                finally:
-                    with contextlib.suppress(ProcessLookupError, PermissionError):
-                        os.killpg(process.pid, signal.SIGKILL)
+            with ProcessGroup() as group:
+                process = subprocess.Popen(
+                    command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    env=settings,
+                    process_group=group.id,
+                )
+                if await in_thread(process.wait) > 0:
+                    return
             await asyncio.sleep(_RESTART_SECONDS)

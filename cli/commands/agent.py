@@ -9,7 +9,6 @@ from evarium.agents.event_loop import run_main
 from evarium.agents.loading import PACKAGES, BadAgent, create_built_in, load_agent
 from evarium.cli.assignments import parse_assignments
 from evarium.cli.bus import BrokerOption
-from evarium.cli.lifeline import hold_lifeline
 
 AGENT_PACKAGES = (*PACKAGES, "evarium.client")  # the console is a client
 
@@ -27,7 +26,6 @@ def command(
     broker: BrokerOption = None,
 ) -> None:
     """Run one agent until Ctrl-C. It waits for the broker, and rejoins after any restart."""
-    hold_lifeline()
     if broker:
         os.environ["EVARIUM_BROKER"] = broker  # so that it holds for agents that this one starts
     options = parse_assignments(settings)

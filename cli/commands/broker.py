@@ -7,7 +7,6 @@ import zmq
 from evarium.broker.address import parse_host
 from evarium.broker.home import home_folder
 from evarium.broker.server import Broker
-from evarium.cli.lifeline import hold_lifeline
 
 ListenOption = Annotated[
     str | None,
@@ -19,7 +18,6 @@ def command(listen: ListenOption = None) -> None:
     """Run the broker alone."""
     home = home_folder()
     broker = Broker(home, parse_host(listen) if listen else None)
-    hold_lifeline()
     for stop_signal in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop_signal, lambda *_: broker.stop())
     try:

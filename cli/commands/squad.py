@@ -21,4 +21,4 @@ def command(
     find_broker(broker)  # a bad invite is named once, not by every player
     if broker:
         os.environ["EVARIUM_BROKER"] = broker
-    run_squads([name], team, players, until_closed=None)
+    run_squads([name], team, players)

@@ -100,7 +100,7 @@ async def test_a_killed_master_takes_its_children_along_and_its_successor_carrie
     await visitor.until(run, lambda status: status.generation is not None)
     children = psutil.Process(master.pid).children(recursive=True)
     master.kill()
-    assert len(children) == 2  # the clerk and the runner
+    assert len(children) == 4  # the clerk, the runner and their wardens
     await eventually(lambda: all(map(is_gone, children)))
     saved = json.loads((society.home / "runs/evolution" / run / "master.json").read_text())
     assert saved["run"]["state"] == "running"
