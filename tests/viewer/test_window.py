@@ -112,7 +112,6 @@ async def test_a_click_on_the_mapper_opens_its_map_where_a_click_gets_a_route_to
     for kind in ("directory", "mapper"):
         await society.start(kind)
     client, screen = await society.client(), screens()
-    await screen.open(society, "--name", "ada")
 
     async def is_mapped():
         return (await client.request("mapper", maps.GetStatus())).finished
@@ -121,6 +120,7 @@ async def test_a_click_on_the_mapper_opens_its_map_where_a_click_gets_a_route_to
     await client.say("mapper", "go to 4,2")
     await until_pose(client, "mapper", lambda pose: math.dist((pose.x, pose.y), (4, 2)) < 0.5)
     await society.remove(renderer)  # with nothing to see by, the mapper stands still
+    await screen.open(society, "--name", "ada")  # only now, or it might still show the walk
     await screen.click(await screen.find(colour_of("mapper", "mapper"), lit=True, least=600))
     x, y = await screen.find([each / 255 for each in plan.BORDER])
     await screen.click((x + 100, y + 50))  # behind the wall
