@@ -60,6 +60,7 @@ class Routine:
         if self.trip:
             self.trip.outcome, self.trip = navigator.outcome, None
         elif self._is_exploring:
-            self.finished, self._explored_revision = True, navigator.atlas.revision
+            self.finished = navigator.outcome is not Outcome.BLOCKED
+            self._explored_revision = navigator.atlas.revision
         elif navigator.atlas.open_points():
             self._explored_revision = -1  # whoever stood in the way may have left by now
