@@ -1,8 +1,9 @@
-"""A crowded system: `python -m benchmarks.load [--minutes 20]`.
+"""A crowded system: `python -m benchmarks.load [--minutes 20] [--walking 10]`.
 
 1,000 agents register on one broker, and 200 of them have avatars that receive a scanline each tick.
-One more agent subscribes to everything of the world's and never reads. For the last half minute
-another floods the world with requests. The agents share this one process.
+Some of those walk, so that every view has to be drawn anew. One more agent subscribes to everything
+of the world's and never reads. For the last half minute another floods the world with requests. The
+agents share this one process.
 """
 
 import argparse
@@ -23,7 +24,6 @@ from evarium.broker.address import find_broker
 from evarium.protocols import core, directory
 
 FLOOD_SECONDS = 30
-_TURNING = 10  # avatars that keep moving, so that every view has to be drawn anew
 
 
 def raw_agent(name: str) -> zmq.Socket:
@@ -45,7 +45,7 @@ def flood() -> None:
         socket.send_multipart(request)
 
 
-def watcher(number: int, received: Counter[int]) -> Agent:
+def watcher(number: int, received: Counter[int], *, walks: bool) -> Agent:
     agent = Agent(f"watcher{number}", avatar="")
 
     @agent.task
@@ -54,8 +54,8 @@ def watcher(number: int, received: Counter[int]) -> Agent:
             received[number] += 1
 
     @agent.task
-    async def turn() -> None:
-        while number < _TURNING:
+    async def walk() -> None:
+        while walks:
             await agent.body.forward(0.03, turn=0.1)
 
     return agent
@@ -90,7 +90,7 @@ async def report(
 
 async def run(system: RunningSystem, options: argparse.Namespace) -> None:
     received: Counter[int] = Counter()
-    agents = [watcher(number, received) for number in range(options.avatars)]
+    agents = [watcher(n, received, walks=n < options.walking) for n in range(options.avatars)]
     agents += [Agent(f"idler{number}") for number in range(options.agents - options.avatars)]
     async with contextlib.AsyncExitStack() as stack:
         probe = await stack.enter_async_context(Agent("probe", register=False))
@@ -119,6 +119,7 @@ def main() -> None:
     parser.add_argument("--minutes", type=int, default=20)
     parser.add_argument("--agents", type=int, default=1000)
     parser.add_argument("--avatars", type=int, default=200)
+    parser.add_argument("--walking", type=int, default=10, help="of the avatars")
     options = parser.parse_args()
     hard = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 10 * options.agents), hard))

@@ -2,7 +2,7 @@
 
 Each system runs as three processes on this machine: its server, an echoing client, and a driver
 that uses the system's public API with 100-byte bodies. The systems take turns, round by round, and
-the medians are reported. Needs `nats-server` on the PATH and `pip install -e '.[peers]'`.
+the medians are reported. Needs `nats-server` and `openssl`, and `pip install -e '.[peers]'`.
 """
 
 import argparse
@@ -24,6 +24,7 @@ from evarium.broker.keyring import Keyring
 # Round trips and one-way messages in a round: about a second of each.
 SYSTEMS = {
     "nats": (1_500, 60_000),
+    "nats-tls": (1_500, 60_000),
     "evarium": (1_500, 60_000),
     "evarium-curve": (1_500, 60_000),
     "spade": (500, 2_000),
@@ -60,10 +61,16 @@ class System:
         if self.name == "evarium":
             self._start(broker[:-1])
             return ""
+        nats = ["nats-server", "-a", "127.0.0.1", "-p", str(port), "-l", os.devnull]
+        if self.name == "nats-tls":
+            certificate, key = _certify(Path(home))
+            self._environment["SSL_CERT_FILE"] = certificate
+            nats += ["--tls", "--tlscert", certificate, "--tlskey", key]
         self._start(
             {
                 "evarium-curve": broker,
-                "nats": ["nats-server", "-a", "127.0.0.1", "-p", str(port), "-l", os.devnull],
+                "nats": nats,
+                "nats-tls": nats,
                 "spade": [sys.executable, "-m", "benchmarks.bus.spade_side", "serve", str(port)],
             }[self.name]
         )
@@ -82,6 +89,15 @@ class System:
 
     def _cpu_seconds(self) -> float:
         return sum(sum(process.cpu_times()[:2]) for process in self._processes)
+
+
+def _certify(folder: Path) -> tuple[str, str]:
+    """The files of a self-signed certificate for 127.0.0.1, and of its key."""
+    certificate, key = str(folder / "certificate.pem"), str(folder / "key.pem")
+    request = ["openssl", "req", "-x509", "-noenc", "-out", certificate, "-keyout", key]
+    subject = ["-subj", "/CN=bench", "-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*request, *subject], check=True, capture_output=True)
+    return certificate, key
 
 
 def _kill_with_children(process: psutil.Process) -> None:
