@@ -106,8 +106,9 @@ class Broker:
                 hurry_until = now + _ROUND_MS / 1000
             if now < hurry_until or round_ms != _ROUND_MS:
                 self._outbox.retry()
-                round_ms = _HURRIED_ROUND_MS if now < hurry_until else _ROUND_MS
-                self._socket.rcvtimeo = round_ms
+                wanted_ms = _HURRIED_ROUND_MS if now < hurry_until else _ROUND_MS
+                if wanted_ms != round_ms:  # setting it is slow, and this runs for every message
+                    self._socket.rcvtimeo = round_ms = wanted_ms
             if now >= next_round:
                 next_round = now + _ROUND_MS / 1000
                 self._keep_house(now)
