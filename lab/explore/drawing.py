@@ -1,7 +1,7 @@
 """Pictures of a map, and a film of its making."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -56,13 +56,13 @@ class Easel:
         write_whole(path, content.getvalue())
 
     def save_film(self, path: Path, moments: Sequence[Moment]) -> None:
-        last = self._draw(moments[-1], 80, with_links=True).quantize(128)
-        frames = [
-            self._draw(moment, 80, with_links=False).quantize(128, dither=Image.Dither.NONE)
-            for moment in moments[:-1]
-        ]
-        durations = [_FRAME_MILLISECONDS] * len(frames) + [3000]
-        save_gif(path, [*frames, last], durations)
+        save_gif(path, self._frames(moments))
+
+    def _frames(self, moments: Sequence[Moment]) -> Iterator[tuple[Image.Image, int]]:
+        for moment in moments[:-1]:
+            picture = self._draw(moment, 80, with_links=False)
+            yield picture.quantize(128, dither=Image.Dither.NONE), _FRAME_MILLISECONDS
+        yield self._draw(moments[-1], 80, with_links=True).quantize(128), 3000
 
     def _draw(self, moment: Moment, dpi: int, *, with_links: bool) -> Image.Image:
         for artist in self._drawn:

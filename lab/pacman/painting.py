@@ -15,6 +15,8 @@ _PIXELS = 480  # along the maze's longer side
 _MARGIN, _STATUS = 18, 26
 _TICKS_PER_PICTURE = 2
 _SPEED = 2  # times that of the arcade
+_MILLISECONDS = 1000 * _TICKS_PER_PICTURE // (TICKS_PER_SECOND * _SPEED)
+_PAUSE_MILLISECONDS = 1000  # before the film loops
 _FLASH_BELOW = 30  # ticks of edible time
 _HEADINGS = {"U": (0, -1), "R": (1, 0), "D": (0, 1), "L": (-1, 0), "N": (0, 0)}
 _MOUTH_ANGLES = {"U": 270, "R": 0, "D": 90, "L": 180, "N": 0}
@@ -108,18 +110,15 @@ class Painter:
 
 def film(game: Game, path: Path, most_ticks: int) -> None:
     """Play the game to its end, or for `most_ticks`, into a GIF."""
-    pictures = _pictures(game, most_ticks)
-    milliseconds = 1000 * _TICKS_PER_PICTURE // (TICKS_PER_SECOND * _SPEED)
-    save_gif(path, pictures, milliseconds)
+    save_gif(path, _frames(game, most_ticks))
 
 
-def _pictures(game: Game, most_ticks: int) -> Iterator[Image.Image]:
+def _frames(game: Game, most_ticks: int) -> Iterator[tuple[Image.Image, int]]:
     painter = Painter(game.arena.mazes.layouts)
     for tick in range(most_ticks):
         if tick % _TICKS_PER_PICTURE == 0:
-            yield painter.paint(frame(game))
+            yield painter.paint(frame(game)), _MILLISECONDS
         game.step(game.decide())
         if game.over:
             break
-    last = painter.paint(frame(game))
-    yield from [last] * TICKS_PER_SECOND  # a pause before it loops
+    yield painter.paint(frame(game)), _PAUSE_MILLISECONDS

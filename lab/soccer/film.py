@@ -75,7 +75,7 @@ class Painter:
 def save_film(path: Path, frames: Sequence[Frame], left: str, right: str) -> None:
     painter = Painter(left, right)
     images = (painter.paint(f, frames[max(0, n - _TRAIL) : n]) for n, f in enumerate(frames))
-    save_gif(path, images, _MILLISECONDS)
+    save_gif(path, ((image, _MILLISECONDS) for image in images))
 
 
 def _pixel(point: complex) -> tuple[int, int]:
