@@ -202,13 +202,13 @@ class Agent(Member):
 
     async def serve(self) -> None:
         """Run until cancelled, waiting for the broker for as long as it takes."""
-        await self._start(wait_for_broker=True)
-        try:
-            log.info("agent running", agent=self.name)
-            with watching_for_blocks(self.name):
+        with watching_for_blocks(self.name):  # first, since a request may come as soon as it joins
+            await self._start(wait_for_broker=True)
+            try:
+                log.info("agent running", agent=self.name)
                 await self.until_failure()
-        finally:
-            await self._stop()
+            finally:
+                await self._stop()
 
     def run(self) -> None:
         """Run until Ctrl-C or SIGTERM: for a file that is started with `python`."""

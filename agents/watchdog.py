@@ -17,8 +17,9 @@ _LIBRARIES = tuple(sysconfig.get_path(name) for name in ("stdlib", "purelib", "p
 
 @contextmanager
 def watching_for_blocks(agent: str) -> Iterator[None]:
+    """Any task but the caller's, which is no handler and may be slow to import something."""
     done = threading.Event()
-    arguments = (agent, asyncio.get_running_loop(), threading.get_ident(), done)
+    arguments = (agent, asyncio.current_task(), threading.get_ident(), done)
     watcher = threading.Thread(target=_watch, args=arguments, name="watchdog", daemon=True)
     watcher.start()
     try:
@@ -28,9 +29,9 @@ def watching_for_blocks(agent: str) -> Iterator[None]:
         watcher.join()
 
 
-def _watch(agent: str, loop: asyncio.AbstractEventLoop, thread: int, done: threading.Event) -> None:
+def _watch(agent: str, caller: asyncio.Task[None], thread: int, done: threading.Event) -> None:
     # Beats are counted, not timed, so that a process that was suspended is not blamed.
-    answered = threading.Event()
+    loop, answered = caller.get_loop(), threading.Event()
     missed = 0
     while not done.is_set():
         if not missed:
@@ -38,7 +39,8 @@ def _watch(agent: str, loop: asyncio.AbstractEventLoop, thread: int, done: threa
             loop.call_soon_threadsafe(answered.set)
         done.wait(_BEAT_SECONDS)
         missed = 0 if answered.is_set() else missed + 1
-        if missed == _MISSED_BEATS and (task := asyncio.current_task(loop)):
+        task = asyncio.current_task(loop)
+        if missed == _MISSED_BEATS and task and task is not caller:
             log.warning(
                 "an async handler is blocking its agent; make it a plain `def`, or await",
                 agent=agent,
