@@ -96,7 +96,10 @@ def test_runs_are_resumed_compared_reused_and_deleted_through_a_broker_restart(p
     expect(chart).to_contain_text(f"{first}{fitness:g}")
     canvas, remark = chart.locator("canvas"), chart.locator("figcaption > .muted")
     canvas.hover(position={"x": 1, "y": 50})
-    canvas.focus()
+    expect(remark).to_have_text("generation 0")
+    page.mouse.move(0, 0)  # a notice above the chart would shift it from under the pointer
+    expect(remark).to_have_text("lower is better")
+    canvas.press("Home")
 
     system.process("broker").kill()
     while page.locator("#run-state").inner_text() != "cancelled":  # the master rejoins

@@ -9,7 +9,7 @@ const MOST_POINTS = 400;
 const MOST_FRONTS = 30;
 const LOG_RATIO = 500; // values that span more are drawn on a logarithmic scale
 const ROUNDING = 1e-10; // there, anything less runs off the bottom, and does not squash the rest
-const STEPS = { ArrowLeft: -1, ArrowRight: 1 };
+const STEPS = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
 
 export const MOST_COMPARED = 5;
 export const seriesColour = (index) => `series-${index}`;
@@ -83,10 +83,12 @@ class HistoryChart extends Chart {
     this.canvas.tabIndex = 0;
     this.canvas.onpointermove = ({ offsetX }) => this.#point(Math.round(this.xAt?.(offsetX) ?? 0));
     this.canvas.onpointerleave = this.canvas.onblur = () => this.#point(null);
-    this.canvas.onkeydown = ({ key }) => {
+    this.canvas.onkeydown = (event) => {
+      if (!(event.key in STEPS) || event.altKey || event.metaKey) return;
+      event.preventDefault(); // or Home and End would scroll the page
       // From the generation that is being shown: a compared run may be longer than the open one.
       const shown = this.#pointed ?? this.series[0].generations.length - 1;
-      if (key in STEPS) this.#point(shown + STEPS[key]);
+      this.#point(shown + STEPS[event.key]);
     };
   }
 
