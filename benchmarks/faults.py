@@ -24,6 +24,7 @@ from benchmarks.running_system import EVARIUM, RunningSystem, own_home, seconds_
 from benchmarks.workload import Workload
 from evarium.agents import Agent
 from tests.support.network import Host, two_hosts
+from tests.support.processes import is_gone
 
 GUEST = Path(__file__).parents[1] / "examples/greeter.py"
 
@@ -56,15 +57,9 @@ class Saboteur:
             victim.resume()
         else:
             victim.send_signal(signal.SIGKILL if fault == "kill" else signal.SIGTERM)
-            while is_alive(victim):
+            while not is_gone(victim):
                 await asyncio.sleep(0.01)
         return fault, name
-
-
-def is_alive(process: psutil.Process) -> bool:
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
 
 
 async def soak(system: RunningSystem, far: Host, options: argparse.Namespace) -> list[str]:
@@ -98,11 +93,11 @@ def outliving(system: RunningSystem) -> list[str]:
     system.launcher.kill()
 
     async def all_ended() -> bool:
-        return not any(map(is_alive, descendants))
+        return all(map(is_gone, descendants))
 
     with contextlib.suppress(TimeoutError):
         asyncio.run(seconds_until(all_ended, 30))
-    return [f"{each.cmdline()} outlived up" for each in descendants if is_alive(each)]
+    return [f"{each.cmdline()} outlived up" for each in descendants if not is_gone(each)]
 
 
 def main() -> None:

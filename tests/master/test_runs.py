@@ -14,15 +14,9 @@ from evarium.evolution.experiment import Experiment
 from evarium.evolution.run import evolve
 from evarium.protocols import core, evolution
 from support.evolving import full_disk
+from support.processes import is_gone
 
 SMALL = {"seed": 4, "population": 30, "generations": 6, "stop_when_solved": False}
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
 
 
 async def test_a_run_is_published_kept_extended_and_deleted(society, visit, monkeypatch):
